@@ -1,0 +1,20 @@
+"""Text for people to read, in the app and on the command line."""
+
+import re
+
+# Control codes, line separators, direction overrides, and bytes that were no text at all.
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: object) -> str:
+    """Text that cannot act on a terminal: each such character is spelled out as an escape."""
+    return UNPRINTABLE.sub(lambda match: _escape(match[0]), str(text))
+
+
+def _escape(character: str) -> str:
+    is_raw_byte = "\udc80" <= character <= "\udcff"
+    return f"\\x{ord(character) - 0xDC00:02x}" if is_raw_byte else ascii(character)[1:-1]
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

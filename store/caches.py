@@ -1,0 +1,64 @@
+"""Files that can be made again. A missing or damaged one reads as absent; a failed write is
+passed over, since the work that it would save can be done again.
+"""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import blake3
+import numpy as np
+from numpy.typing import NDArray
+
+from picsift.store.atomic import replacing
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[Path]:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as scratch:
+        yield scratch
+
+
+class Thumbnails:
+    """One JPEG a picture. The odd suffix keeps scanners, ours too, from taking them for photos."""
+
+    def __init__(self, directory: Path) -> None:
+        self._directory = directory
+
+    def read(self, picture: int) -> bytes:
+        try:
+            return self._path(picture).read_bytes()
+        except OSError:
+            return b""
+
+    def write(self, picture: int, jpeg: bytes) -> None:
+        with suppress(OSError), _writing(self._path(picture)) as scratch:
+            scratch.write_bytes(jpeg)
+
+    def _path(self, picture: int) -> Path:
+        name = picture.to_bytes(8, signed=True).hex()
+        return self._directory / name[:2] / f"{name}.thumbnail"
+
+
+class Matrices:
+    """One set of named arrays a folder."""
+
+    def __init__(self, directory: Path) -> None:
+        self._directory = directory
+
+    def read(self, folder: Path) -> dict[str, NDArray[Any]]:
+        try:
+            with self._path(folder).open("rb") as file, np.load(file) as archive:
+                return dict(archive)
+        except Exception:  # a damaged archive fails in many ways, its checksums among them
+            return {}
+
+    def write(self, folder: Path, arrays: Mapping[str, Any]) -> None:
+        with suppress(OSError), _writing(self._path(folder)) as scratch, scratch.open("wb") as file:
+            np.savez(file, **arrays)
+
+    def _path(self, folder: Path) -> Path:
+        return self._directory / f"{blake3.blake3(os.fsencode(folder)).hexdigest(16)}.npz"

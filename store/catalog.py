@@ -1,0 +1,220 @@
+"""The catalogue: which file holds which picture, and each picture's vectors."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from picsift.store.database import Connection, Database, objects, scalar, table
+
+Keys = NDArray[np.int64]
+Codes = NDArray[np.int8]
+
+# "0" is the byte after "/", so this range holds exactly the paths below a folder.
+BELOW = "(path >= $folder || '/'::BLOB AND path < $folder || '0'::BLOB)"
+PRESENT = f"SELECT * FROM files WHERE present AND picture IS NOT NULL AND {BELOW}"
+DESCRIBED = """
+    SELECT picture FROM vectors WHERE recipe IN $recipes
+    GROUP BY picture HAVING count(*) = len($recipes)
+"""
+
+
+class FileRecord(NamedTuple):
+    path: bytes
+    stamp: int | None
+    picture: int | None = None
+    problem: str | None = None
+
+
+class PictureRecord(NamedTuple):
+    picture: int
+    width: int
+    height: int
+    vectors: Mapping[str, Codes]
+
+
+class Coverage(NamedTuple):
+    """How many pictures have a recipe's vectors, and a checksum of which ones."""
+
+    pictures: int
+    checksum: int
+
+
+def _below(folder: Path) -> dict[str, object]:
+    return {"folder": os.fsencode(folder).rstrip(b"/")}
+
+
+def _want(connection: Connection, pictures: Sequence[int] | Keys) -> None:
+    connection.register("wanted", {"picture": np.asarray(pictures, np.int64)})
+
+
+class Catalog:
+    def __init__(self, database: Database) -> None:
+        self._transaction = database.transaction
+
+    def reconcile(self, folder: Path, paths: Sequence[bytes], stamps: Sequence[int]) -> list[bytes]:
+        """Compare a listing with the catalogue, and return the paths that are new or changed.
+
+        Files that are gone or changed are hidden, never deleted, and show again if they return.
+        """
+        listing = {"path": objects(paths), "stamp": np.asarray(stamps, np.int64)}
+        listed = "SELECT path::BLOB AS path, stamp FROM listing"
+        with self._transaction() as connection:
+            connection.register("listing", listing)
+            differences = connection.execute(
+                f"""
+                SELECT path, seen.path IS NOT NULL,
+                       coalesce(known.stamp = seen.stamp, false) AS unchanged, known.present
+                FROM (FROM files WHERE {BELOW}) AS known FULL JOIN ({listed}) AS seen USING (path)
+                WHERE unchanged != known.present OR (seen.path IS NOT NULL AND NOT unchanged)
+                """,
+                _below(folder),
+            ).fetchall()
+        flipped = [
+            path for path, _, unchanged, present in differences if present is (not unchanged)
+        ]
+        if flipped:
+            with self._transaction(write=True) as connection:
+                connection.register("listing", listing)
+                connection.register("flipped", {"path": objects(flipped)})
+                connection.execute(
+                    f"""
+                    UPDATE files SET present = EXISTS (
+                        FROM ({listed}) AS seen
+                        WHERE seen.path = files.path AND seen.stamp = files.stamp
+                    ) WHERE path IN (FROM flipped);
+                    UPDATE revision SET revision = revision + 1
+                    """
+                )
+        return [
+            path for path, is_listed, unchanged, _ in differences if is_listed and not unchanged
+        ]
+
+    def add(self, files: Sequence[FileRecord], pictures: Sequence[PictureRecord]) -> None:
+        with self._transaction(write=True) as connection:
+            if files:
+                _replace_files(connection, files)
+            if pictures:
+                _insert_pictures(connection, list({p.picture: p for p in pictures}.values()))
+            connection.execute("UPDATE revision SET revision = revision + 1")
+
+    def revision(self) -> int:
+        """A number that grows with every change."""
+        with self._transaction() as connection:
+            return int(scalar(connection, "FROM revision"))
+
+    def described(self, recipes: Iterable[str]) -> Keys:
+        """Every picture in the library that has all of these recipes, sorted."""
+        with self._transaction() as connection:
+            connection.execute(f"{DESCRIBED} ORDER BY picture", {"recipes": list(recipes)})
+            return np.asarray(connection.fetchnumpy()["picture"])
+
+    def lacking(self, folder: Path, recipes: Iterable[str]) -> list[bytes]:
+        """One path for each picture in the folder that misses any of these recipes."""
+        with self._transaction() as connection:
+            rows = connection.execute(
+                f"SELECT min(path) FROM ({PRESENT}) ANTI JOIN ({DESCRIBED}) USING (picture) "
+                "GROUP BY picture",
+                _below(folder) | {"recipes": list(recipes)},
+            ).fetchall()
+        return [path for (path,) in rows]
+
+    def coverage(self, folder: Path) -> dict[str, Coverage]:
+        with self._transaction() as connection:
+            rows = connection.execute(
+                f"""
+                SELECT recipe, count(*), bit_xor(picture)
+                FROM vectors SEMI JOIN ({PRESENT}) USING (picture) GROUP BY recipe
+                """,
+                _below(folder),
+            ).fetchall()
+        return {recipe: Coverage(count, checksum) for recipe, count, checksum in rows}
+
+    def counts(self, folder: Path) -> tuple[int, int]:
+        """The folder's indexed files, and the distinct pictures in them."""
+        with self._transaction() as connection:
+            query = f"SELECT count(*), count(DISTINCT picture) FROM ({PRESENT})"
+            [(files, pictures)] = connection.execute(query, _below(folder)).fetchall()
+        return files, pictures
+
+    def skipped(self, folder: Path) -> list[tuple[bytes, str]]:
+        with self._transaction() as connection:
+            return connection.execute(
+                f"""
+                SELECT path, problem FROM files
+                WHERE present AND problem IS NOT NULL AND {BELOW} ORDER BY path
+                """,
+                _below(folder),
+            ).fetchall()
+
+    def pictures(self, folder: Path) -> Keys:
+        """The folder's pictures, sorted by their hash."""
+        with self._transaction() as connection:
+            query = f"SELECT DISTINCT picture FROM ({PRESENT}) ORDER BY picture"
+            return np.asarray(connection.execute(query, _below(folder)).fetchnumpy()["picture"])
+
+    def paths(self, folder: Path, pictures: Sequence[int] | Keys) -> dict[int, list[bytes]]:
+        """Every present path of these pictures, sorted."""
+        with self._transaction() as connection:
+            _want(connection, pictures)
+            rows = connection.execute(
+                f"SELECT picture, path FROM ({PRESENT}) SEMI JOIN wanted USING (picture) "
+                "ORDER BY path",
+                _below(folder),
+            ).fetchall()
+        paths: dict[int, list[bytes]] = {}
+        for picture, path in rows:
+            paths.setdefault(picture, []).append(path)
+        return paths
+
+    def pictures_at(self, paths: Sequence[bytes]) -> dict[bytes, int]:
+        """The picture that was last seen at each of these paths."""
+        with self._transaction() as connection:
+            connection.register("wanted", {"path": objects(paths)})
+            query = """
+                SELECT path, picture FROM files
+                WHERE picture IS NOT NULL AND path IN (SELECT path::BLOB FROM wanted)
+            """
+            return dict(connection.execute(query).fetchall())
+
+    def vectors(self, recipe: str, pictures: Sequence[int] | Keys) -> tuple[Keys, Codes]:
+        """Those of the pictures that have this recipe's vector, and the vectors, in any order."""
+        with self._transaction() as connection:
+            _want(connection, pictures)
+            columns = connection.execute(
+                "SELECT picture, codes FROM vectors SEMI JOIN wanted USING (picture) "
+                "WHERE recipe = ?",
+                [recipe],
+            ).fetchnumpy()
+        found = np.asarray(columns["picture"])
+        codes = np.frombuffer(b"".join(columns["codes"]), np.int8)
+        return found, codes.reshape(len(found), len(codes) // max(len(found), 1))
+
+
+def _replace_files(connection: Connection, files: Sequence[FileRecord]) -> None:
+    connection.register("new_files", table(files, *FileRecord._fields))
+    connection.execute(
+        """
+        DELETE FROM files WHERE path IN (SELECT path FROM new_files);
+        INSERT INTO files BY NAME SELECT *, true AS present FROM new_files
+        """
+    )
+
+
+def _insert_pictures(connection: Connection, pictures: Sequence[PictureRecord]) -> None:
+    vectors = [
+        (recipe, record.picture, codes.tobytes())
+        for record in pictures
+        for recipe, codes in record.vectors.items()
+    ]
+    connection.register("new_pictures", table(pictures, "picture", "width", "height"))
+    connection.register("new_vectors", table(vectors, "recipe", "picture", "codes"))
+    connection.execute(
+        """
+        INSERT INTO pictures BY NAME FROM new_pictures ANTI JOIN pictures USING (picture);
+        INSERT INTO vectors BY NAME FROM new_vectors ANTI JOIN vectors USING (recipe, picture)
+        """
+    )

@@ -1,0 +1,57 @@
+"""The tables of a library, as numbered migrations.
+
+A file's format version is the number of migrations that it has been through. Once released,
+a migration never changes: append a new one.
+
+There are no primary keys, because DuckDB would rewrite their indexes on every detach. Writers
+keep rows unique, under the file's lock.
+"""
+
+CATALOG = (
+    """
+    CREATE TABLE files (
+        path    BLOB NOT NULL,      -- absolute, in the file system's own bytes
+        stamp   BIGINT,             -- changes when the file does; NULL asks for another try
+        present BOOLEAN NOT NULL,   -- false while the file is away
+        picture BIGINT,             -- a hash of all its bytes; NULL if it was skipped
+        problem VARCHAR             -- why it was skipped
+    );
+    CREATE TABLE pictures (
+        picture BIGINT NOT NULL,
+        width   INTEGER NOT NULL,
+        height  INTEGER NOT NULL
+    );
+    CREATE TABLE vectors (
+        recipe  VARCHAR NOT NULL,   -- a feature's name, model and preprocessing
+        picture BIGINT NOT NULL,
+        codes   BLOB NOT NULL       -- one signed byte a component
+    );
+    CREATE TABLE revision AS SELECT 0::BIGINT AS revision;
+    """,
+)
+
+SESSIONS = (
+    """
+    CREATE TABLE sessions (
+        session   UUID NOT NULL,
+        name      VARCHAR NOT NULL,
+        folder    BLOB NOT NULL,
+        strategy  VARCHAR NOT NULL,
+        seed      BIGINT NOT NULL,
+        updated   DOUBLE NOT NULL     -- seconds since 1970
+    );
+    CREATE TABLE events (
+        session  UUID NOT NULL,
+        step     INTEGER NOT NULL,    -- the events of one step are undone together
+        position INTEGER NOT NULL,
+        kind     VARCHAR NOT NULL,    -- example, shown, rated or passed
+        picture  BIGINT NOT NULL,
+        rating   TINYINT NOT NULL,    -- 1 to 5, or 0 for none
+        path     BLOB NOT NULL        -- where the picture was at the time
+    );
+    CREATE VIEW ratings AS
+        SELECT session, picture, last(rating ORDER BY step, position) AS rating
+        FROM events WHERE kind IN ('example', 'rated')
+        GROUP BY session, picture;
+    """,
+)

@@ -1,0 +1,164 @@
+"""One user's sessions. A session is a log of what was shown and what was said about it."""
+
+import itertools
+import os
+import time
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from picsift.errors import InputError
+from picsift.store.database import Connection, Database, scalar, table
+
+LONGEST_NAME = 200
+
+
+class Event(NamedTuple):
+    kind: Literal["example", "shown", "rated", "passed"]
+    picture: int
+    rating: int
+    path: bytes
+
+
+@dataclass(frozen=True)
+class SessionInfo:
+    id: uuid.UUID
+    name: str
+    folder: Path
+    strategy: str
+    seed: int
+    updated: datetime
+    pages: int
+    yes: int
+    no: int
+
+
+class SessionStore:
+    def __init__(self, database: Database) -> None:
+        self._transaction = database.transaction
+
+    def all(self) -> list[SessionInfo]:
+        """Every session, the most recently used first."""
+        with self._transaction() as connection:
+            return _select(connection, "true")
+
+    def named(self, name: str) -> SessionInfo:
+        with self._transaction() as connection:
+            return _named(connection, name)
+
+    def open(self, name: str | None, folder: Path, strategy: str, seed: int) -> SessionInfo:
+        """The session of this name, made if there is none. Without a name, a new one."""
+        with self._transaction(write=True) as connection:
+            taken = _names(connection)
+            if name is None:
+                numbered = (f"search-{number}" for number in itertools.count(1))
+                name = next(free for free in numbered if free not in taken)
+            if name not in taken:
+                row = [uuid.uuid4(), _valid(name), os.fsencode(folder), strategy, seed, time.time()]
+                connection.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?)", row)
+            return _named(connection, name)
+
+    def rename(self, name: str, new_name: str) -> None:
+        with self._transaction(write=True) as connection:
+            session = _named(connection, name).id
+            if new_name != name and new_name in _names(connection):
+                raise InputError(f"There is already a session named '{new_name}'. Pick another.")
+            query = "UPDATE sessions SET name = ? WHERE session = ?"
+            connection.execute(query, [_valid(new_name), session])
+
+    def delete(self, name: str) -> None:
+        with self._transaction(write=True) as connection:
+            _delete(connection, _named(connection, name).id)
+
+    def delete_if_unrated(self, session: uuid.UUID) -> bool:
+        with self._transaction(write=True) as connection:
+            if scalar(connection, "SELECT count(*) FROM ratings WHERE session = ?", session):
+                return False
+            _delete(connection, session)
+        return True
+
+    def set_strategy(self, session: uuid.UUID, strategy: str) -> None:
+        with self._transaction(write=True) as connection:
+            query = "UPDATE sessions SET strategy = ? WHERE session = ?"
+            connection.execute(query, [strategy, session])
+
+    def steps(self, session: uuid.UUID) -> dict[int, list[Event]]:
+        with self._transaction() as connection:
+            rows = connection.execute(
+                "SELECT step, kind, picture, rating, path FROM events WHERE session = ? "
+                "ORDER BY step, position",
+                [session],
+            ).fetchall()
+        steps: dict[int, list[Event]] = {}
+        for step, *event in rows:
+            steps.setdefault(step, []).append(Event(*event))
+        return steps
+
+    def append(self, session: uuid.UUID, events: Sequence[Event]) -> int:
+        """Store one step and return its number. It is on disk when this returns."""
+        with self._transaction(write=True) as connection:
+            touch = "UPDATE sessions SET updated = ? WHERE session = ?"
+            if not scalar(connection, touch, time.time(), session):
+                raise InputError("This session was deleted by another picsift. Start a new one.")
+            following = "SELECT coalesce(max(step), 0) + 1 FROM events WHERE session = ?"
+            step: int = scalar(connection, following, session)
+            rows = [(*event, position) for position, event in enumerate(events)]
+            connection.register("new_events", table(rows, *Event._fields, "position"))
+            connection.execute(
+                "INSERT INTO events BY NAME SELECT *, ? AS session, ? AS step FROM new_events",
+                [session, step],
+            )
+        return step
+
+    def retract(self, session: uuid.UUID, step: int) -> None:
+        with self._transaction(write=True) as connection:
+            connection.execute("DELETE FROM events WHERE session = ? AND step = ?", [session, step])
+
+
+def _valid(name: str) -> str:
+    if not name.strip() or len(name) > LONGEST_NAME or not name.isprintable():
+        raise InputError(f"A session's name must be 1 to {LONGEST_NAME} printable characters.")
+    return name
+
+
+def _delete(connection: Connection, session: uuid.UUID) -> None:
+    connection.execute("DELETE FROM events WHERE session = ?", [session])
+    connection.execute("DELETE FROM sessions WHERE session = ?", [session])
+
+
+def _names(connection: Connection) -> set[str]:
+    return {name for (name,) in connection.execute("SELECT name FROM sessions").fetchall()}
+
+
+def _named(connection: Connection, name: str) -> SessionInfo:
+    for info in _select(connection, "name = ?", _valid(name)):
+        return info
+    raise InputError(f"There is no session named '{name}'. `picsift sessions` lists them.")
+
+
+def _select(connection: Connection, condition: str, *parameters: object) -> list[SessionInfo]:
+    rows = connection.execute(
+        f"""
+        SELECT session, name, folder, strategy, seed, updated,
+            (SELECT count(DISTINCT step) FROM events WHERE session = s.session AND kind = 'shown'),
+            (SELECT count(*) FROM ratings WHERE session = s.session AND rating > 3),
+            (SELECT count(*) FROM ratings WHERE session = s.session AND rating IN (1, 2))
+        FROM sessions AS s WHERE {condition} ORDER BY updated DESC
+        """,
+        parameters,
+    ).fetchall()
+    return [
+        SessionInfo(
+            session,
+            name,
+            Path(os.fsdecode(folder)),
+            strategy,
+            seed,
+            datetime.fromtimestamp(updated).astimezone(),
+            *counts,
+        )
+        for session, name, folder, strategy, seed, updated, *counts in rows
+    ]
