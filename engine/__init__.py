@@ -1,0 +1,1 @@
+"""What picsift decides. Nothing here prints, exits or knows of a screen."""

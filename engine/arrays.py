@@ -1,0 +1,41 @@
+"""Array types and the few vector operations that every part of the engine shares."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float32]
+Integers = NDArray[np.int64]
+Codes = NDArray[np.int8]
+
+
+def unit(vectors: NDArray[np.number]) -> Floats:
+    """Scale to length one along the last axis. A zero vector stays zero."""
+    floats = vectors.astype(np.float32, copy=False)
+    lengths = np.sqrt(np.einsum("...i,...i->...", floats, floats))[..., None]
+    scaled: Floats = floats / np.maximum(lengths, np.float32(1e-12))
+    return scaled
+
+
+def quantise(vectors: Floats) -> Codes:
+    """Keep each vector's direction in one byte a component; `unit` brings it back."""
+    peaks = np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-12)
+    codes: Codes = np.rint(vectors / peaks * 127).astype(np.int8)
+    return codes
+
+
+def largest(scores: Floats, count: int) -> Integers:
+    """Positions of the `count` highest scores, best first; equal scores keep their order."""
+    if count <= 0:
+        return np.empty(0, np.int64)
+    floor = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    contenders = np.flatnonzero(scores >= floor)
+    return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
+
+
+def locate(ordered: Integers, wanted: ArrayLike) -> Integers:
+    """Where each wanted value stands in a sorted array, or -1."""
+    values = np.asarray(wanted, np.int64)
+    if not len(ordered):
+        return np.full(len(values), -1)
+    places = np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)
+    return np.where(ordered[places] == values, places, -1)

@@ -1,0 +1,179 @@
+"""One folder, with its subfolders, seen through a library."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from picsift.engine.arrays import Floats
+from picsift.engine.checks import whole_number
+from picsift.engine.contents import Contents, StrPath
+from picsift.engine.examples import Examples
+from picsift.engine.features import RECIPES, models
+from picsift.engine.history import Journal
+from picsift.engine.indexing import indexer
+from picsift.engine.indexing.indexer import IndexReport, Skipped
+from picsift.engine.indexing.scan import existing_folder, require_picture_files
+from picsift.engine.progress import Listener
+from picsift.engine.session import NO, YES, Session
+from picsift.engine.space import read_features
+from picsift.engine.strategies import strategy_named
+from picsift.errors import InputError
+from picsift.store.library import Library
+from picsift.store.sessions import Event, SessionInfo
+
+
+@dataclass(frozen=True)
+class Status:
+    files: int
+    """Paths that are indexed and present."""
+    pictures: int
+    """Distinct contents among those files."""
+    features: dict[str, int]
+    skipped: list[Skipped]
+
+    @property
+    def advice(self) -> str | None:
+        """What to do about pictures that lack the model's features, if any do."""
+        return models.advice() if self.features["visual"] < self.pictures else None
+
+
+class Collection:
+    """A folder of pictures. picsift only ever reads it; all that it learns goes to the library."""
+
+    def __init__(self, folder: StrPath, library: StrPath | None = None) -> None:
+        self.folder = existing_folder(folder)
+        self.library = Library(library)
+        self._contents = Contents(self.folder, self.library)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.library.close()
+
+    def index(
+        self,
+        text: bool = False,
+        regions: bool = False,
+        *,
+        jobs: int | None = None,
+        progress: Listener | None = None,
+    ) -> IndexReport:
+        """Describe what is new or changed, on `jobs` cores (default: all that are allowed)."""
+        _refuse(text=text, regions=regions)
+        jobs = None if jobs is None else whole_number("jobs", jobs, 1)
+        self._contents.is_growing = True
+        try:
+            report = indexer.index(self.folder, self.library, jobs, progress or (lambda _: None))
+        finally:
+            self._contents.is_growing = False
+        if report.described or report.recognised:
+            self._contents.space()  # now, so that the first search need not wait for it
+        return report
+
+    def require_pictures(self) -> None:
+        """Raise, with the cause, unless some picture in the folder is indexed."""
+        if not self.library.catalog.counts(self.folder)[0]:
+            require_picture_files(self.folder)
+            raise InputError(
+                f"No picture in {self.folder} could be read. `picsift status` gives the reasons."
+            )
+
+    def status(self) -> Status:
+        catalog = self.library.catalog
+        coverage = catalog.coverage(self.folder)
+        features = {
+            name: coverage[recipe].pictures if recipe in coverage else 0
+            for name, recipe in RECIPES.items()
+        }
+        skipped = [
+            Skipped(Path(os.fsdecode(raw)), why) for raw, why in catalog.skipped(self.folder)
+        ]
+        return Status(*catalog.counts(self.folder), features, skipped)
+
+    def session(
+        self,
+        text: str | None = None,
+        like: StrPath | Iterable[StrPath] | None = None,
+        unlike: StrPath | Iterable[StrPath] | None = None,
+        strategy: str | None = None,
+        weights: str | None = None,
+        page_size: int = 12,
+        seed: int | None = None,
+        name: str | None = None,
+        save: bool = True,
+    ) -> Session:
+        """Start a search, or resume the one called `name`, adding any examples to it.
+
+        `strategy` and `seed` default to those of the resumed session, or else to "auto" and 0.
+        With `save=False` nothing is stored, and `name` must be that of a stored session.
+        """
+        _refuse(text=text, weights=weights)
+        page_size = whole_number("page_size", page_size, 1)
+        seed = None if seed is None else whole_number("seed", seed, 0)
+        strategy_named(strategy or "auto")
+        examples = Examples(self.library.catalog, save=save)
+        given = _example_events(examples, _paths(like), _paths(unlike))
+
+        store = self.library.sessions
+        stored: SessionInfo | None
+        if save:
+            stored = store.open(name, self.folder, strategy or "auto", seed or 0)
+            if strategy and strategy != stored.strategy:
+                store.set_strategy(stored.id, strategy)
+        else:
+            stored = None if name is None else store.named(name)
+        journal = Journal(store, stored, save=save)
+        journal.record([e for e in given if journal.history.ratings.get(e.picture) != e.rating])
+        return Session(
+            self._contents,
+            examples,
+            journal,
+            strategy=strategy or (stored.strategy if stored else "auto"),
+            seed=stored.seed if stored and seed is None else seed or 0,
+            page_size=page_size,
+        )
+
+    def sessions(self) -> list[SessionInfo]:
+        """Your stored sessions that began in this folder, the most recently used first."""
+        return [info for info in self.library.sessions.all() if info.folder == self.folder]
+
+    def vectors(self, feature: str) -> tuple[list[Path], Floats]:
+        """One path and one unit-length row for each picture that has the feature, by path."""
+        if feature not in RECIPES:
+            raise InputError(f"There is no feature '{feature}'. Choose from: {', '.join(RECIPES)}.")
+        pictures = self.library.catalog.pictures(self.folder)
+        vectors = read_features(self.library.catalog, [feature], pictures)[feature]
+        paths = self._contents.paths(pictures[vectors.any(axis=1)].tolist())
+        if len(pictures) and not paths:
+            raise InputError(f"No picture here has the feature '{feature}'. {models.advice()}")
+        order = sorted(paths, key=lambda picture: paths[picture][0])
+        return [paths[picture][0] for picture in order], vectors[np.searchsorted(pictures, order)]
+
+
+def _paths(given: StrPath | Iterable[StrPath] | None) -> list[StrPath]:
+    return [given] if isinstance(given, str | os.PathLike) else list(given or ())
+
+
+def _example_events(examples: Examples, like: list[StrPath], unlike: list[StrPath]) -> list[Event]:
+    events: dict[int, Event] = {}
+    for rating, group in ((YES, like), (NO, unlike)):
+        for example in group:
+            picture, path = examples.admit(example)
+            if picture in events and events[picture].rating != rating:
+                raise InputError(f"{example} is given as both like and unlike. Drop one of them.")
+            events[picture] = Event("example", picture, rating, os.fsencode(path))
+    return list(events.values())
+
+
+def _refuse(**options: object) -> None:
+    for name, value in options.items():
+        if value:
+            raise InputError(f"This version of picsift does not support `{name}`. Leave it out.")

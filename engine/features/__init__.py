@@ -1,0 +1,11 @@
+"""The named descriptions of a picture.
+
+Vectors are stored under their feature's recipe. Change a recipe whenever its vectors would
+change, and pictures are described anew: two kinds never mix.
+"""
+
+DINOV2 = "dinov2-small-168px-int8-v1"
+
+BUILT_IN = {name: f"{name}/v1" for name in ("colour", "texture", "shape", "layout")}
+LEARNED = {name: f"{name}/{DINOV2}" for name in ("visual", "surface", "tone", "style", "detail")}
+RECIPES = BUILT_IN | LEARNED

@@ -1,0 +1,47 @@
+"""Describing a picture with DINOv2-small: five features from one pass."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from picsift.engine.arrays import Floats, unit
+
+SIDE = 168
+TAPPED_BLOCKS = (2, 6, 8)
+MEAN = np.array([0.485, 0.456, 0.406], np.float32)
+DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
+
+
+def pixel_values(picture: Image.Image) -> Floats:
+    """The model's input. The picture is squeezed, not cropped, so that none of it is lost."""
+    square = np.asarray(picture.resize((SIDE, SIDE), Image.Resampling.BICUBIC), np.float32)
+    return np.ascontiguousarray(((square / 255 - MEAN) / DEVIATION).transpose(2, 0, 1)[None])
+
+
+class Dinov2:
+    """Runs on one core and one picture at a time, so a vector depends on its picture alone."""
+
+    def __init__(self, graph: Path) -> None:
+        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read as onnxruntime is imported
+        import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(
+            graph.read_bytes(), options, providers=["CPUExecutionProvider"]
+        )
+
+    def describe(self, picture: Image.Image) -> dict[str, Floats]:
+        outputs = self._session.run(None, {"pixel_values": pixel_values(picture)})
+        # Each holds the class token, then the patch tokens. The last block knows what a thing
+        # is; earlier ones still know how it looks, which is often what sets a kind apart.
+        early, middle, late, last = (output[0] for output in outputs)
+        return {
+            "visual": unit(last[0]),
+            "surface": unit(last[1:].mean(axis=0)),
+            "tone": unit(early[1:].mean(axis=0)),
+            "style": unit(middle[0] + late[0]),
+            "detail": unit(middle[1:].std(axis=0)),
+        }

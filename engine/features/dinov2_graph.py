@@ -1,0 +1,69 @@
+"""DINOv2-small's published weights, as an int8 ONNX graph."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from picsift.engine.arrays import Floats
+from picsift.engine.features.dinov2 import SIDE, TAPPED_BLOCKS
+from picsift.engine.features.graph import Affine, Block, Graph
+
+WIDTH, HEADS, BLOCKS, PATCH, TRAINED_GRID = 384, 6, 12, 14, 37
+
+Weights = Mapping[str, Floats]
+
+
+def build(safetensors: Path) -> bytes:
+    weights = load_file(safetensors)
+    graph = Graph(HEADS, epsilon=1e-6)
+    plain_norm = Affine(np.ones(WIDTH, np.float32), np.zeros(WIDTH, np.float32))
+    x = _embed(graph, weights)
+    outputs = []
+    for number in range(BLOCKS):
+        # Flat backgrounds drive a few channels of the first block far beyond the rest, and
+        # eight bits then lose everything else. Later blocks are tame.
+        x = graph.block(x, _block(weights, f"encoder.layer.{number}"), int8=number > 0)
+        if number + 1 in TAPPED_BLOCKS:
+            outputs.append(graph.norm(x, plain_norm))
+    outputs.append(graph.norm(x, _affine(weights, "layernorm")))
+    return graph.serialise("pixel_values", [1, 3, SIDE, SIDE], outputs)
+
+
+def _embed(graph: Graph, weights: Weights) -> str:
+    grid = SIDE // PATCH
+    positions = weights["embeddings.position_embeddings"][0]
+    trained = positions[1:].T.reshape(1, WIDTH, TRAINED_GRID, TRAINED_GRID)
+    resized = graph.op("Resize", trained, "", "", [1, WIDTH, grid, grid], mode="cubic")
+    kernel = weights["embeddings.patch_embeddings.projection.weight"]
+    bias = weights["embeddings.patch_embeddings.projection.bias"]
+    x = graph.op("Conv", "pixel_values", kernel, bias, strides=[PATCH, PATCH])
+    x = graph.op("Reshape", graph.op("Add", x, resized), [1, WIDTH, grid * grid])
+    x = graph.op("Transpose", x, perm=[0, 2, 1])
+    return graph.op("Concat", weights["embeddings.cls_token"] + positions[0], x, axis=1)
+
+
+def _block(weights: Weights, prefix: str) -> Block:
+    def layer(name: str) -> Affine:
+        return _affine(weights, f"{prefix}.{name}")
+
+    def scaled(name: str, scale: str) -> Affine:
+        factors = weights[f"{prefix}.{scale}.lambda1"]
+        return Affine(layer(name).weight * factors, layer(name).bias * factors)
+
+    parts = [layer(f"attention.attention.{name}") for name in ("query", "key", "value")]
+    return Block(
+        attention_norm=layer("norm1"),
+        query_key_value=Affine(
+            np.hstack([part.weight for part in parts]), np.hstack([part.bias for part in parts])
+        ),
+        attention_out=scaled("attention.output.dense", "layer_scale1"),
+        mlp_norm=layer("norm2"),
+        mlp_in=layer("mlp.fc1"),
+        mlp_out=scaled("mlp.fc2", "layer_scale2"),
+    )
+
+
+def _affine(weights: Weights, name: str) -> Affine:
+    return Affine(weights[f"{name}.weight"].T, weights[f"{name}.bias"])

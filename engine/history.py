@@ -1,0 +1,81 @@
+"""A session's log of steps, and what it adds up to."""
+
+from collections.abc import Mapping, Sequence
+
+from picsift.store.sessions import Event, SessionInfo, SessionStore
+
+
+class History:
+    def __init__(self, steps: Mapping[int, Sequence[Event]]) -> None:
+        self.steps: dict[int, Sequence[Event]] = {}
+        self.ratings: dict[int, int] = {}
+        """By picture, in the order in which they were first rated. Examples are among them."""
+        self.passed: set[int] = set()
+        self.paths: dict[int, bytes] = {}
+        """Every picture that was shown, given or rated, and where it was then."""
+        self.pages: list[list[int]] = []
+        for number, events in steps.items():
+            self.add(number, events)
+
+    def add(self, number: int, events: Sequence[Event]) -> None:
+        self.steps[number] = events
+        for kind, picture, rating, path in events:
+            self.paths[picture] = path
+            if kind == "passed":
+                self.passed.add(picture)
+            elif rating:
+                self.ratings[picture] = rating
+            elif kind == "rated":
+                self.ratings.pop(picture, None)
+        if page := [event.picture for event in events if event.kind == "shown"]:
+            self.pages.append(page)
+
+    @property
+    def liked_examples(self) -> list[bytes]:
+        events = (event for step in self.steps.values() for event in step)
+        return [event.path for event in events if event.kind == "example" and event.rating > 3]
+
+    def undoable_step(self) -> int | None:
+        """The last step, unless it is part of the start: the examples or the first page."""
+        if not self.steps:
+            return None
+        number = next(reversed(self.steps))
+        kinds = {event.kind for event in self.steps[number]}
+        is_start = "example" in kinds or (kinds == {"shown"} and len(self.pages) == 1)
+        return None if is_start else number
+
+
+class Journal:
+    """Keeps a history and its stored copy in step. The store is always written first."""
+
+    def __init__(self, store: SessionStore, source: SessionInfo | None, *, save: bool) -> None:
+        self.history = History(store.steps(source.id) if source else {})
+        self._store = store
+        self._target = source if save else None
+
+    @property
+    def name(self) -> str | None:
+        return self._target.name if self._target else None
+
+    def record(self, events: Sequence[Event]) -> None:
+        if not events:
+            return
+        if self._target:
+            step = self._store.append(self._target.id, events)
+        else:
+            step = max(self.history.steps, default=0) + 1
+        self.history.add(step, events)
+
+    def undo(self) -> bool:
+        last = self.history.undoable_step()
+        if last is None:
+            return False
+        if self._target:
+            self._store.retract(self._target.id, last)
+        steps = self.history.steps
+        self.history = History({number: steps[number] for number in steps if number != last})
+        return True
+
+    def discard_if_unrated(self) -> None:
+        if self._target and self._store.delete_if_unrated(self._target.id):
+            self._target = None

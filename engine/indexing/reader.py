@@ -1,0 +1,72 @@
+"""From one file to what the catalogue keeps of it."""
+
+import os
+from collections.abc import Generator, Iterable
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from picsift.engine.arrays import Integers, locate
+from picsift.engine.indexing import scan
+from picsift.engine.indexing.workers import WorkerLost, Workers
+from picsift.errors import UnreadablePicture
+from picsift.store.caches import Thumbnails
+from picsift.store.catalog import FileRecord, PictureRecord
+
+TICK_SECONDS = 0.1
+
+
+class Outcome(NamedTuple):
+    file: FileRecord
+    picture: PictureRecord | None = None
+    """Absent if the file was skipped, or if its picture is already described."""
+
+
+class Reader:
+    def __init__(
+        self, jobs: int, graph: Path | None, described: Integers, thumbnails: Thumbnails
+    ) -> None:
+        self._workers = Workers(jobs, graph)
+        self._threads = 2 * jobs  # one file is hashed while another is described
+        self._described = described
+        self._thumbnails = thumbnails
+
+    def read(self, paths: Iterable[bytes]) -> Generator[list[Outcome]]:
+        """Yield outcomes as they come, and an empty list now and then while none do."""
+        waiting = iter(paths)
+        running: set[Future[Outcome]] = set()
+        with ThreadPoolExecutor(self._threads) as threads, self._workers:
+            try:
+                while True:
+                    # Enough is queued to keep the workers busy while the caller commits.
+                    room = 8 * self._threads - len(running)
+                    running |= {threads.submit(self._read, path) for path in islice(waiting, room)}
+                    if not running:
+                        return
+                    finished, running = wait(running, TICK_SECONDS, FIRST_COMPLETED)
+                    yield [future.result() for future in finished]
+            finally:
+                threads.shutdown(wait=False, cancel_futures=True)
+
+    def _read(self, raw_path: bytes) -> Outcome:
+        path = Path(os.fsdecode(raw_path))
+        try:
+            stamp = scan.stamp(path.stat())
+            picture = scan.identify(path)
+            is_described = locate(self._described, [picture])[0] >= 0
+            description = None if is_described else self._workers.describe(path)
+            if scan.stamp(path.stat()) != stamp:  # the hash may be of other bytes than were seen
+                return Outcome(FileRecord(raw_path, None, problem="it is still being written"))
+        except OSError as error:
+            return Outcome(FileRecord(raw_path, None, problem=scan.reason(error)))
+        except WorkerLost as error:
+            return Outcome(FileRecord(raw_path, None, problem=str(error)))
+        except UnreadablePicture as error:
+            return Outcome(FileRecord(raw_path, stamp, problem=str(error)))
+        file = FileRecord(raw_path, stamp, picture)
+        if description is None:
+            return Outcome(file)
+        width, height, vectors, thumbnail = description
+        self._thumbnails.write(picture, thumbnail)
+        return Outcome(file, PictureRecord(picture, width, height, vectors))

@@ -1,0 +1,129 @@
+"""A pool of describing processes.
+
+They are plain subprocesses. `multiprocessing` would either fork, and inherit the library's
+locks, or import the caller's script again, which breaks a script that has no main guard.
+"""
+
+import os
+import pickle
+import queue
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from picsift.engine.arrays import Codes
+from picsift.errors import PicsiftError, UnreadablePicture
+
+CPU_SECONDS = 60
+
+
+class Description(NamedTuple):
+    width: int
+    height: int
+    vectors: dict[str, Codes]
+    thumbnail: bytes
+
+
+class WorkerLost(UnreadablePicture):
+    """The worker was ended from outside, so the file itself may be fine."""
+
+
+def allowed_cores() -> int:
+    import joblib  # it knows of CPU affinity and of container quotas
+
+    return int(joblib.cpu_count())
+
+
+class Workers:
+    """Any thread may call `describe`. A process starts only when all others are busy."""
+
+    def __init__(self, count: int, graph: Path | None) -> None:
+        self._all = [_Worker(graph) for _ in range(count)]
+        self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
+        for worker in self._all:
+            self._idle.put(worker)
+
+    def describe(self, path: Path) -> Description:
+        worker = self._idle.get()
+        try:
+            return worker.describe(path)
+        finally:
+            self._idle.put(worker)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for worker in self._all:
+            worker.close()
+
+
+class _Worker:
+    def __init__(self, graph: Path | None) -> None:
+        self._graph = graph
+        self._process: subprocess.Popen[bytes] | None = None
+        self._is_closed = False
+
+    def describe(self, path: Path) -> Description:
+        process = self._process or self._start()
+        assert process.stdin
+        try:
+            pickle.dump(path, process.stdin)
+            process.stdin.flush()
+            reply: Description | UnreadablePicture = _receive(process)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            self._process = None
+            raise _blame(_end(process)) from None
+        if isinstance(reply, UnreadablePicture):
+            raise reply
+        return reply
+
+    def close(self) -> None:
+        self._is_closed = True
+        if process := self._process:
+            _end(process)
+
+    def _start(self) -> subprocess.Popen[bytes]:
+        one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+        self._process = process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "picsift.engine.indexing.worker", self._graph or ""],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | one_thread | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            process_group=0,  # Ctrl-C is for the parent, which then stores what is done
+        )
+        try:
+            trouble = "picsift is stopping" if self._is_closed else _receive(process)
+        except (EOFError, ValueError):
+            trouble = "it ended at once"
+        if trouble:
+            self._process = None
+            _end(process)
+            raise PicsiftError(
+                f"Could not start a process to read pictures: {trouble}. "
+                "If memory is short, try fewer --jobs; otherwise reinstall picsift."
+            )
+        return process
+
+
+def _receive(process: subprocess.Popen[bytes]) -> Any:
+    assert process.stdout
+    return pickle.load(process.stdout)
+
+
+def _end(process: subprocess.Popen[bytes]) -> int:
+    with suppress(OSError), process:
+        process.kill()
+    return process.wait()
+
+
+def _blame(exit_status: int) -> UnreadablePicture:
+    if exit_status == -signal.SIGPROF:
+        return UnreadablePicture(f"decoding took more than {CPU_SECONDS} seconds")
+    if exit_status in (-signal.SIGKILL, -signal.SIGTERM):
+        return WorkerLost("the decoder was killed, perhaps for lack of memory")
+    return UnreadablePicture("the decoder crashed")

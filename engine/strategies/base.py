@@ -1,0 +1,83 @@
+"""What a strategy is, and the way that most of them fill a page."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from picsift.engine.arrays import Codes, Floats, Integers, largest, unit
+from picsift.engine.learning.spread import representatives
+
+SPREAD_CROWD = 1000
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """What the user has said, one row a picture."""
+
+    vectors: Floats
+    ratings: Integers
+    """1 and 2 are no, 4 and 5 are yes. Neutral ratings are left out."""
+    trust: Floats
+    """1 for a rating, and less for a picture that was only passed over."""
+
+    @property
+    def liked(self) -> NDArray[np.bool_]:
+        return self.ratings > 3
+
+
+class Strategy(Protocol):
+    """A strategy is pure: it keeps nothing, and its only chance comes from `rng`."""
+
+    def score(self, pool: Codes, feedback: Feedback) -> Floats:
+        """How much the user wants each row of the pool, from 0 to 1."""
+
+    def pick(
+        self,
+        pool: Codes,
+        feedback: Feedback,
+        unseen: Integers,
+        count: int,
+        rng: np.random.Generator,
+    ) -> tuple[Integers, Floats]:
+        """The next page: `count` of the `unseen` rows, or all that are left, and their scores."""
+
+
+class BestFirst(ABC):
+    """Shows the highest scores. Until something is liked, it tours the collection instead."""
+
+    @abstractmethod
+    def score(self, pool: Codes, feedback: Feedback) -> Floats: ...
+
+    def pick(
+        self,
+        pool: Codes,
+        feedback: Feedback,
+        unseen: Integers,
+        count: int,
+        rng: np.random.Generator,
+    ) -> tuple[Integers, Floats]:
+        if feedback.liked.any():
+            scores = self.score(pool, feedback)[unseen]
+            rows = unseen
+        else:
+            rows = _tour(pool, feedback, unseen, count, rng)
+            scores = self.score(pool[rows], feedback)
+        best = largest(scores, count)
+        return rows[best], scores[best]
+
+
+def _tour(
+    pool: Codes, feedback: Feedback, unseen: Integers, count: int, rng: np.random.Generator
+) -> Integers:
+    crowd = rng.choice(unseen, min(len(unseen), max(SPREAD_CROWD, count)), replace=False)
+    candidates = crowd[: max(len(crowd) // 2, count)]  # half, so that seeds differ in small folders
+    seen = np.delete(np.arange(len(pool)), unseen)[:SPREAD_CROWD]
+    taken = np.vstack([unit(pool[seen]), feedback.vectors])
+    return candidates[representatives(unit(pool[candidates]), unit(pool[crowd]), taken, count)]
+
+
+def logistic(values: Floats) -> Floats:
+    return (0.5 + 0.5 * np.tanh(values / 2)).astype(np.float32, copy=False)
