@@ -1,0 +1,51 @@
+"""The command line. Each command is a module here, and is imported only when it is needed."""
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from picsift.errors import PicsiftError
+from picsift.wording import printable
+
+COMMANDS = ("open", "index", "search", "status", "export", "sessions")
+OWN_OPTIONS = ("-h", "--help", "--version")
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args and args[0] not in COMMANDS + OWN_OPTIONS:
+            args = ["open", *args]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except PicsiftError as error:
+            raise click.ClickException(printable(error)) from error
+        except KeyboardInterrupt:
+            click.echo("Interrupted. What was done is kept; run it again to go on.", err=True)
+            ctx.exit(130)
+
+
+@click.group(
+    "picsift",
+    cls=Commands,
+    subcommand_metavar="FOLDER | COMMAND ...",
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(package_name="picsift")
+def main() -> None:
+    """Find the pictures you mean, from any terminal.
+
+    `picsift FOLDER` opens the app: mark the pictures you want, and press Enter for better ones.
+    """

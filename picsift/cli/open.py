@@ -1,0 +1,76 @@
+"""picsift FOLDER"""
+
+import os
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+
+import picsift
+from picsift.cli import options
+from picsift.cli.output import print_paths, say
+from picsift.errors import InputError
+from picsift.wording import plural
+
+
+@click.command("open")
+@options.folder
+@options.like
+@options.unlike
+@click.option("--session", "name", metavar="NAME", help="Resume this session, or start it.")
+@options.strategy
+@options.jobs
+@options.library
+def command(
+    folder: Path,
+    like: tuple[Path, ...],
+    unlike: tuple[Path, ...],
+    name: str | None,
+    strategy: str | None,
+    jobs: int | None,
+    library: Path | None,
+) -> None:
+    """Open FOLDER in the app. The word `open` can be left out.
+
+    When you quit, the pictures that you marked yes are printed.
+    """
+    from picsift.engine.indexing.scan import existing_folder, require_picture_files
+
+    require_picture_files(existing_folder(folder))
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        raise InputError(
+            "The app needs a terminal. Use `ssh -t` to get one, or `picsift search` in scripts."
+        )
+    from picsift.tui.app import PicsiftApp
+
+    with picsift.Collection(folder, library) as collection:
+        session = None
+        if like or unlike or name is not None:
+            session = collection.session(like=like, unlike=unlike, strategy=strategy, name=name)
+        app = PicsiftApp(collection, session, strategy=strategy, jobs=jobs)
+        with _stdout_on_terminal():
+            failure = app.run()
+        if failure:
+            raise failure
+        if app.return_code:
+            sys.exit(app.return_code)
+        if app.session and (marked := app.session.marked()):
+            print_paths(marked)
+            again = ["picsift", str(folder), "--session", app.session.name or ""]
+            again += ["--library", str(library)] if library else []
+            say(f"{plural(len(marked), 'file')} marked yes. To go on: {shlex.join(again)}")
+
+
+@contextmanager
+def _stdout_on_terminal() -> Iterator[None]:
+    """Textual draws on stderr but measures stdout, which `picsift FOLDER > list.txt` redirects."""
+    results = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        yield
+    finally:
+        os.dup2(results, 1)
+        os.close(results)

@@ -1,0 +1,52 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+from picsift.errors import PicsiftError
+from picsift.wording import printable
+
+# The engine checks paths itself, so that Python callers get the same messages.
+PATH = click.Path(path_type=Path, readable=False)
+
+folder = click.argument("folder", type=PATH)
+library = click.option(
+    "--library",
+    type=PATH,
+    metavar="DIR",
+    help="Where picsift keeps what it learns.  [default: $PICSIFT_LIBRARY, or your data directory]",
+)
+like = click.option(
+    "--like", type=PATH, multiple=True, metavar="FILE", help="A picture of the kind you want."
+)
+unlike = click.option(
+    "--unlike",
+    type=PATH,
+    multiple=True,
+    metavar="FILE",
+    help="A picture of a kind you do not want.",
+)
+jobs = click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Cores to index on.  [default: all that are allowed]",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def _known_strategy(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
+    if name is not None:
+        from picsift.engine.strategies import strategy_named
+
+        try:
+            strategy_named(name)
+        except PicsiftError as error:
+            raise click.BadParameter(printable(error)) from error
+    return name
+
+
+strategy = click.option(
+    "--strategy", metavar="S", callback=_known_strategy, help="How to learn: auto (default) or svm."
+)

@@ -1,0 +1,1 @@
+"""The terminal app: it draws and asks, and leaves every decision to the engine."""

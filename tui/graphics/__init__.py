@@ -1,0 +1,1 @@
+"""Ways to draw a picture in a terminal."""
