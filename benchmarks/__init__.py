@@ -1,0 +1,1 @@
+"""Measurements of picsift through its public interface, each beside its baselines."""

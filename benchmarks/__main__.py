@@ -1,0 +1,13 @@
+"""python -m benchmarks NAME --data DIR [--json]"""
+
+import click
+
+from benchmarks import find, speed
+
+
+@click.group(commands=[find.command, speed.command])
+def main() -> None:
+    """Measure picsift. DIR holds labelled pictures as SET/CLASS/FILE; see docs/benchmarks.md."""
+
+
+main()

@@ -1,0 +1,26 @@
+"""Options and output that the benchmarks share."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+import click
+
+data = click.option(
+    "--data",
+    required=True,
+    type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
+    help="The folder that holds the picture sets.",
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, not a table.")
+
+
+def report(rows: Mapping[str, Mapping[str, float]], as_json: bool) -> None:
+    rounded = {name: {k: round(v, 3) for k, v in row.items()} for name, row in rows.items()}
+    if as_json:
+        print(json.dumps(rounded, indent=2))
+        return
+    for name, row in rounded.items():
+        print(name)
+        for label, value in row.items():
+            print(f"  {label:<24}{value:>10}")

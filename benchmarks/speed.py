@@ -1,0 +1,91 @@
+"""Whole commands, timed in turn beside rclip's. Run it on a quiet machine."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import click
+
+from benchmarks import common
+from benchmarks.timing import Command
+from picsift.engine.features import models
+
+CAMERA_FILES = 240
+SEARCH_REPEATS = 9
+
+
+class Contest:
+    """Both tools on one folder, each starting with an empty index and its model at hand."""
+
+    def __init__(self, folder: Path, scratch: Path, rclip: Path, rclip_data: Path) -> None:
+        self._folder, self._rclip = folder, rclip
+        self._library = scratch / "library"
+        self._rclip_data = scratch / "rclip"
+        shutil.copytree(rclip_data, self._rclip_data, ignore=shutil.ignore_patterns("db.sqlite3*"))
+        self._example = min(path for path in folder.rglob("*") if path.is_file())
+
+    def index(self) -> dict[str, float]:
+        # rclip indexes only on the way to a search, so picsift is made to search too.
+        return self.search(repeats=1)
+
+    def search(self, *, rescan: bool = True, repeats: int = SEARCH_REPEATS) -> dict[str, float]:
+        words: list[str | Path] = [
+            Path(sys.executable).with_name("picsift"),
+            "search",
+            self._folder,
+        ]
+        words += ["--like", self._example, "--library", self._library]
+        ours = Command(words if rescan else [*words, "--no-index"])
+        quiet = {"HF_HUB_OFFLINE": "1", "ORT_DISABLE_TELEMETRY": "1"}
+        theirs = Command(
+            [self._rclip, *([] if rescan else ["-n"]), self._example],
+            quiet | {"RCLIP_DATADIR": str(self._rclip_data)},
+            self._folder,
+        )
+        runs = [(ours.run(), theirs.run()) for _ in range(repeats)]
+        row = {}
+        for tool, results in zip(("picsift", "rclip"), zip(*runs, strict=True), strict=True):
+            row[f"{tool}_seconds"] = median(run.seconds for run in results)
+            row[f"{tool}_peak_mb"] = round(max(run.peak_mb for run in results))
+        return row | {"speedup": row["rclip_seconds"] / row["picsift_seconds"]}
+
+
+def many_photos(originals: Path, folder: Path) -> Path:
+    """Copies that differ in their last bytes, so that neither tool can take them for one file."""
+    folder.mkdir()
+    photos = sorted(originals.iterdir())
+    for number in range(CAMERA_FILES):
+        content = photos[number % len(photos)].read_bytes()
+        (folder / f"{number}.jpg").write_bytes(content + os.urandom(16))
+    return folder
+
+
+EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)
+
+
+@click.command("speed", help=__doc__)
+@common.data
+@click.option("--rclip", type=EXISTING, required=True, help="The rclip program.")
+@click.option(
+    "--rclip-data",
+    type=EXISTING,
+    required=True,
+    envvar="RCLIP_DATADIR",
+    help="rclip's data folder, with its model. It is copied, not changed.",
+)
+@common.as_json
+def command(data: Path, rclip: Path, rclip_data: Path, as_json: bool) -> None:
+    models.obtain(lambda _: None)
+    with TemporaryDirectory() as scratch:
+        small = Contest(data / "corel1k", Path(scratch, "small"), rclip, rclip_data)
+        rows = {
+            "index_corel1k": small.index(),
+            "search_like": small.search(),
+            "search_like_no_index": small.search(rescan=False),
+        }
+        photos = many_photos(data / "camera", Path(scratch, "photos"))
+        rows["index_9mp"] = Contest(photos, Path(scratch, "large"), rclip, rclip_data).index()
+    common.report(rows, as_json)
