@@ -14,8 +14,7 @@ from picsift.engine.contents import Contents, StrPath
 from picsift.engine.examples import Examples
 from picsift.engine.features import RECIPES, models
 from picsift.engine.history import Journal
-from picsift.engine.indexing import indexer
-from picsift.engine.indexing.indexer import IndexReport, Skipped
+from picsift.engine.indexing.indexer import Indexer, IndexReport, Skipped
 from picsift.engine.indexing.scan import existing_folder, require_picture_files
 from picsift.engine.progress import Listener
 from picsift.engine.session import NO, YES, Session
@@ -69,13 +68,11 @@ class Collection:
         """Describe what is new or changed, on `jobs` cores (default: all that are allowed)."""
         _refuse(text=text, regions=regions)
         jobs = None if jobs is None else whole_number("jobs", jobs, 1)
-        self._contents.is_growing = True
-        try:
-            report = indexer.index(self.folder, self.library, jobs, progress or (lambda _: None))
-        finally:
-            self._contents.is_growing = False
-        if report.described or report.recognised:
-            self._contents.space()  # now, so that the first search need not wait for it
+        with self._contents.growing() as on_commit:
+            indexer = Indexer(self.folder, self.library, progress or (lambda _: None), on_commit)
+            report = indexer.run(jobs)
+            if report.described or report.recognised:
+                self._contents.refresh()  # now, so that the first search need not wait for it
         return report
 
     def require_pictures(self) -> None:

@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from picsift.engine.space import Space, load_space
@@ -23,26 +24,42 @@ class Contents:
     def __init__(self, folder: Path, library: Library) -> None:
         self.folder = folder
         self.library = library
-        self.is_growing = False
-        self._loaded: tuple[int, Space] | None = None
+        self._space: Space | None = None
+        self._revision = -1
         self._loading = threading.Lock()
+        self._is_growing = False
 
-    def space(self) -> Space:
-        catalog = self.library.catalog
+    def space(self, *, fresh: bool = True) -> Space:
+        """The folder's space: up to date if `fresh`, unless indexing is busy changing it."""
+        if self._space and (self._is_growing or not fresh):
+            return self._space
+        return self.refresh()
+
+    def refresh(self) -> Space:
         with self._loading:
-            revision = catalog.revision()
-            if self._loaded:
-                loaded_at, space = self._loaded
-                if loaded_at == revision or self._will_do(space):
-                    return space
-            self._loaded = revision, load_space(self.library, self.folder)
-            return self._loaded[1]
+            revision = self.library.catalog.revision()
+            if not self._space or revision != self._revision:
+                self._space, self._revision = load_space(self.library, self.folder), revision
+            return self._space
 
-    def _will_do(self, space: Space) -> bool:
-        if not self.is_growing:
-            return False
-        _, pictures = self.library.catalog.counts(self.folder)
-        return len(space.pictures) <= pictures < GROWTH * len(space.pictures)
+    @contextmanager
+    def growing(self) -> Iterator[Callable[[], None]]:
+        """For an indexer, which calls back after each commit and so does the rebuilding itself.
+
+        Searches on other threads then never wait for a rebuild.
+        """
+
+        def on_commit() -> None:
+            if self._space:
+                _, pictures = self.library.catalog.counts(self.folder)
+                if pictures >= GROWTH * len(self._space.pictures):
+                    self.refresh()
+
+        self._is_growing = True
+        try:
+            yield on_commit
+        finally:
+            self._is_growing = False
 
     def paths(self, pictures: Iterable[int]) -> dict[int, list[Path]]:
         """Every path in the folder of each picture that is there."""

@@ -79,7 +79,7 @@ class Session:
         return self._history.ratings.get(hit.picture)
 
     def summary(self) -> Summary:
-        history, space = self._history, self._contents.space()
+        history, space = self._history, self._contents.space(fresh=False)
         ratings, pictures = history.ratings, space.pictures
         here = locate(pictures, list(ratings)) >= 0
         stars = np.array(list(ratings.values()))[here]

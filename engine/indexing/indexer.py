@@ -3,7 +3,7 @@
 import os
 import random
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +14,7 @@ from picsift.engine.indexing.scan import scan
 from picsift.engine.indexing.workers import allowed_cores
 from picsift.engine.progress import Listener, Stage
 from picsift.errors import ModelUnavailable
-from picsift.store.catalog import Catalog, FileRecord
+from picsift.store.catalog import FileRecord
 from picsift.store.library import Library
 
 # Commits start early, so that there is soon something to show, and then slow down to this pace.
@@ -41,60 +41,72 @@ class IndexReport:
     """Why the run had only the built-in features, if it had."""
 
 
-def index(folder: Path, library: Library, jobs: int | None, listener: Listener) -> IndexReport:
-    catalog, report = library.catalog, IndexReport()
-    listing = scan(folder, Stage(listener, "Looking for pictures", unit="files").report)
-    paths = catalog.reconcile(folder, listing.paths, listing.stamps)
-    unlisted = [FileRecord(path, None, problem=why) for path, why in listing.problems.items()]
-    _commit(catalog, report, [Outcome(file) for file in unlisted])
-    del listing
-    incomplete = catalog.lacking(folder, RECIPES.values())
-    if not paths and not incomplete:
-        return report
+class Indexer:
+    def __init__(
+        self, folder: Path, library: Library, listener: Listener, on_commit: Callable[[], None]
+    ) -> None:
+        self._folder = folder
+        self._catalog = library.catalog
+        self._thumbnails = library.thumbnails
+        self._listener = listener
+        self._on_commit = on_commit
+        self._report = IndexReport()
 
-    graph, recipes = None, RECIPES
-    try:
-        graph = models.obtain(listener)
-    except ModelUnavailable as error:
-        report.model_problem, recipes = str(error), BUILT_IN
-        incomplete = catalog.lacking(folder, recipes.values())
-    paths = sorted({*paths, *incomplete})
-    # In a shuffled order, whatever is done so far is a fair sample of the whole folder.
-    random.Random(0).shuffle(paths)
-    described = catalog.described(recipes.values())
-    reader = Reader(jobs or allowed_cores(), graph, described, library.thumbnails)
-    name = "Indexing" if graph else "Indexing without the model"
-    _read(reader, paths, catalog, report, Stage(listener, name, len(paths), "files"))
-    return report
+    def run(self, jobs: int | None) -> IndexReport:
+        changed = self._look()
+        incomplete = self._catalog.lacking(self._folder, RECIPES.values())
+        if not changed and not incomplete:
+            return self._report
+        graph, recipes = None, RECIPES
+        try:
+            graph = models.obtain(self._listener)
+        except ModelUnavailable as error:
+            self._report.model_problem, recipes = str(error), BUILT_IN
+            incomplete = self._catalog.lacking(self._folder, recipes.values())
+        paths = sorted({*changed, *incomplete})
+        # In a shuffled order, whatever is done so far is a fair sample of the whole folder.
+        random.Random(0).shuffle(paths)
+        described = self._catalog.described(recipes.values())
+        reader = Reader(jobs or allowed_cores(), graph, described, self._thumbnails)
+        name = "Indexing" if graph else "Indexing without the model"
+        self._read(reader, paths, Stage(self._listener, name, len(paths), "files"))
+        return self._report
 
+    def _look(self) -> list[bytes]:
+        """Scan the folder, and return the paths that are new or changed."""
+        looking = Stage(self._listener, "Looking for pictures", unit="files")
+        listing = scan(self._folder, looking.report)
+        changed = self._catalog.reconcile(self._folder, listing.paths, listing.stamps)
+        problems = listing.problems.items()
+        self._commit([Outcome(FileRecord(path, None, problem=why)) for path, why in problems])
+        return changed
 
-def _read(
-    reader: Reader, paths: Sequence[bytes], catalog: Catalog, report: IndexReport, stage: Stage
-) -> None:
-    batch: list[Outcome] = []
-    done, interval, last_commit = 0, FIRST_COMMIT_SECONDS, time.monotonic()
-    try:
-        with closing(reader.read(paths)) as stream:
-            for outcomes in stream:
-                batch += outcomes
-                done += len(outcomes)
-                if batch and time.monotonic() - last_commit > interval:
-                    _commit(catalog, report, batch)
-                    batch, last_commit = [], time.monotonic()
-                    interval = min(1.5 * interval, COMMIT_SECONDS)
-                stage.report(done)
-    finally:
-        _commit(catalog, report, batch)
+    def _read(self, reader: Reader, paths: Sequence[bytes], stage: Stage) -> None:
+        batch: list[Outcome] = []
+        done, interval, last_commit = 0, FIRST_COMMIT_SECONDS, time.monotonic()
+        try:
+            with closing(reader.read(paths)) as stream:
+                for outcomes in stream:
+                    batch += outcomes
+                    done += len(outcomes)
+                    if batch and time.monotonic() - last_commit > interval:
+                        self._commit(batch)
+                        batch, interval = [], min(1.5 * interval, COMMIT_SECONDS)
+                        self._on_commit()
+                        last_commit = time.monotonic()
+                    stage.report(done)
+        finally:
+            self._commit(batch)
 
-
-def _commit(catalog: Catalog, report: IndexReport, outcomes: Sequence[Outcome]) -> None:
-    if not outcomes:
-        return
-    catalog.add([file for file, _ in outcomes], [picture for _, picture in outcomes if picture])
-    for file, picture in outcomes:
-        if file.problem:
-            report.skipped.append(Skipped(Path(os.fsdecode(file.path)), file.problem))
-        elif picture:
-            report.described += 1
-        else:
-            report.recognised += 1
+    def _commit(self, outcomes: Sequence[Outcome]) -> None:
+        if not outcomes:
+            return
+        pictures = [picture for _, picture in outcomes if picture]
+        self._catalog.add([file for file, _ in outcomes], pictures)
+        for file, picture in outcomes:
+            if file.problem:
+                self._report.skipped.append(Skipped(Path(os.fsdecode(file.path)), file.problem))
+            elif picture:
+                self._report.described += 1
+            else:
+                self._report.recognised += 1

@@ -1,5 +1,6 @@
 """The command line. Each command is a module here, and is imported only when it is needed."""
 
+import os
 from importlib import import_module
 from typing import Any
 
@@ -28,6 +29,8 @@ class Commands(click.Group):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Left alone, numpy starts a spinning thread for every core of a shared server.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         try:
             return super().invoke(ctx)
         except PicsiftError as error:

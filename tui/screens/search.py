@@ -14,6 +14,7 @@ from picsift.tui.screens.results import ResultsScreen
 # While indexing runs, the first page waits for this many pages of pictures to choose from.
 PAGES_TO_START = 3
 
+WAITING = "The first page comes as soon as a few pictures are indexed."
 FIRST_HINT = "Press y on the pictures you want, then Enter for better ones."
 TOUR_HINT = "Nothing you want here? Press Enter to see other kinds."
 USED_UP = "You have seen every picture. Press r for the results, or e to export."
@@ -27,7 +28,7 @@ class SearchScreen(Gallery):
             "next_page",
             "Next page",
             id="next",
-            tooltip="Learn, and show the next page; unmarked tiles count as a weak no",
+            tooltip="Learn and show the next page; unmarked tiles are a weak no",
         ),
         Binding("m", "more_like", "More like it", id="more", tooltip="Yes, and more like this one"),
         Binding("r", "results", "Results", id="results", tooltip="Everything, best first"),
@@ -51,6 +52,8 @@ class SearchScreen(Gallery):
         if is_indexing and status.pictures < PAGES_TO_START * self.grid.capacity:
             if self.bench.indexing is None:  # it ended while this waited
                 await self._start()
+            else:
+                self.grid.placeholder = WAITING
             return
         self.session.page_size = self.grid.capacity
         hits = await to_thread(lambda: self.session.page() or self.session.next_page())

@@ -11,6 +11,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.geometry import Region
 from textual.message import Message
+from textual.reactive import reactive
 from textual.strip import Strip
 from textual.widget import Widget
 
@@ -37,6 +38,9 @@ class Grid(Widget, can_focus=True):
         Binding("up,k", "move(0, -1)", "Up", id="up", show=False),
         Binding("right,l", "move(1, 0)", "Right", id="right", show=False),
     ]
+
+    placeholder = reactive("")
+    """Shown while there are no tiles."""
 
     class DoubleClicked(Message):
         pass
@@ -128,6 +132,8 @@ class Grid(Widget, can_focus=True):
 
     def render_line(self, y: int) -> Strip:
         parts, x = [], 0
+        if not self.tiles and y == self.size.height // 2:
+            parts = [Strip([Segment(self.placeholder.center(self.size.width), PLAIN)])]
         if grid := self._grid:
             for place in range(len(self.tiles)):
                 tile = grid.region(place)

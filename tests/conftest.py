@@ -1,0 +1,88 @@
+"""Unless a test asks for `model`, it runs with no model, no network and a library of its own."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+import picsift
+from tests.pictures import write_kinds
+
+settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+
+USERS_ENVIRONMENT = dict(os.environ)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def offline(tmp_path_factory):
+    nowhere = tmp_path_factory.mktemp("nowhere")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        patch.setenv("HF_HUB_CACHE", str(nowhere))
+        patch.setenv("PICSIFT_MODELS", str(nowhere))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def library(tmp_path, monkeypatch):
+    monkeypatch.setenv("PICSIFT_LIBRARY", str(tmp_path / "library"))
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "library"
+
+
+@pytest.fixture(scope="session")
+def graph():
+    """The real model, from the user's cache or downloaded into it. CI may not go without."""
+    code = "from picsift.engine.features import models; print(models.obtain(lambda _: None))"
+    run = subprocess.run(
+        [sys.executable, "-c", code], env=USERS_ENVIRONMENT, capture_output=True, text=True
+    )
+    if run.returncode:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"no model: {run.stderr.splitlines()[-1]}")
+    return Path(run.stdout.strip())
+
+
+@pytest.fixture
+def model(graph, monkeypatch):
+    monkeypatch.setenv("PICSIFT_MODELS", str(graph.parent))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Pictures of three kinds, which a test may change."""
+    return write_kinds(tmp_path / "pictures")
+
+
+@pytest.fixture(scope="session")
+def indexed_once(tmp_path_factory, offline):
+    root = tmp_path_factory.mktemp("indexed")
+    with picsift.Collection(write_kinds(root / "pictures"), root / "library") as collection:
+        collection.index()
+    return root
+
+
+@pytest.fixture
+def collection(indexed_once, library):
+    """The same pictures, already indexed. A test must leave the folder as it is."""
+    shutil.copytree(indexed_once / "library", library)
+    with picsift.Collection(indexed_once / "pictures") as opened:
+        yield opened
+
+
+@pytest.fixture
+def cli():
+    def run(*arguments, status=0, **options):
+        command = [sys.executable, "-m", "picsift", *map(str, arguments)]
+        options = {"text": True, "stdin": subprocess.DEVNULL, "timeout": 120} | options
+        result = subprocess.run(command, capture_output=True, **options)
+        assert "Traceback" not in str(result.stderr)
+        assert result.returncode == status, result.stderr
+        return result
+
+    return run

@@ -1,0 +1,51 @@
+"""Pictures for tests to work on."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+SAMPLES = Path(__file__).parents[1] / "sample_images"
+KINDS = ("discs", "stripes", "checks")
+PER_KIND = 14
+
+
+def draw(kind, seed):
+    """One of three kinds that differ in colour and pattern. No two seeds give the same picture."""
+    rng = np.random.default_rng([KINDS.index(kind), seed])
+    ground = {"discs": (200, 40, 40), "stripes": (40, 170, 60), "checks": (40, 60, 200)}[kind]
+    image = Image.new("RGB", (96, 72), tuple(rng.integers(-25, 25, 3) + ground))
+    pen, step = ImageDraw.Draw(image), int(rng.integers(9, 15))
+    for x in range(int(rng.integers(step)), 96, step):
+        if kind == "discs":
+            pen.circle((x, int(rng.integers(72))), step, "gold")
+        elif kind == "stripes":
+            pen.line((x, 0, x, 72), "white", 3)
+        else:
+            for y in range(0, 72, step):
+                pen.rectangle((x, y, x + 4, y + 4), "black")
+    pen.point((seed % 96, seed // 96), "magenta")
+    return image
+
+
+def write_kinds(folder, per_kind=PER_KIND):
+    for kind in KINDS:
+        (folder / kind).mkdir(parents=True)
+        for seed in range(per_kind):
+            draw(kind, seed).save(folder / kind / f"{seed:02}.png")
+    return folder
+
+
+def kinds_of(hits):
+    return [hit.path.parent.name for hit in hits]
+
+
+def difference(first, second):
+    """The mean absolute difference of two pictures of one size, from 0 to 255."""
+    return np.abs(np.asarray(first, float) - np.asarray(second, float)).mean()
+
+
+def reference_pictures():
+    """One sample of each kind, and a speck on white: the hardest case for eight-bit arithmetic."""
+    pictures = [Image.open(path).convert("RGB") for path in sorted(SAMPLES.glob("*/01.jpg"))]
+    return [*pictures, pictures[0].convert("L").resize((40, 30)).convert("RGB")]

@@ -1,0 +1,69 @@
+"""Driving the app with Textual's pilot."""
+
+import asyncio
+from contextlib import asynccontextmanager
+
+from picsift.tui.app import PicsiftApp
+from picsift.tui.screens.gallery import Gallery
+
+
+class User:
+    def __init__(self, app, pilot):
+        self.app, self.pilot = app, pilot
+
+    @property
+    def grid(self):
+        return self.app.screen.grid
+
+    @property
+    def hits(self):
+        return [tile.hit for tile in self.grid.tiles]
+
+    @property
+    def ratings(self):
+        return [tile.rating for tile in self.grid.tiles]
+
+    @property
+    def text(self):
+        """What is on the screen."""
+        return "\n".join(line.text for line in self.app.screen._compositor.render_strips())
+
+    async def until(self, condition):
+        async with asyncio.timeout(60):
+            while not condition():
+                await self.pilot.pause(0.01)
+
+    async def settle(self):
+        await self.pilot.pause()
+        await self.until(self._is_idle)
+        await self.pilot.pause()
+
+    def _is_idle(self):
+        screen = self.app.screen
+        if isinstance(screen, Gallery) and not screen.grid.tiles:
+            return False
+        # The app's own worker may be waiting for a dialog's answer.
+        busy = [w for w in self.app.workers if w.node is not self.app or not screen.is_modal]
+        return len(self.app.screen_stack) > 1 and not busy
+
+    async def press(self, *keys):
+        for key in keys:
+            await self.pilot.press(key)
+            await self.settle()
+
+    async def mark(self, kind):
+        """Press y on each picture of this kind, from the first tile on, and return their paths."""
+        wanted = [hit for hit in self.hits if hit.path.parent.name == kind]
+        for hit in wanted:
+            await self.pilot.press(*["right"] * (self.hits.index(hit) - self.grid.cursor), "y")
+        await self.settle()
+        return [hit.path for hit in wanted]
+
+
+@asynccontextmanager
+async def running(collection, session=None, size=(80, 24), **options):
+    app = PicsiftApp(collection, session, **options)
+    async with app.run_test(size=size) as pilot:
+        user = User(app, pilot)
+        await user.settle()
+        yield user

@@ -1,0 +1,55 @@
+from pathlib import Path
+
+import pytest
+
+from tests.pictures import SAMPLES
+from tests.tui.terminal import Terminal
+
+
+def test_the_main_job(model, tmp_path):
+    with Terminal(SAMPLES) as terminal:
+        terminal.until("of 200 seen")
+        terminal.type("y\r")
+        terminal.until("page 2 · 1 found")
+        terminal.type("yly")
+        terminal.until("3 found")
+        terminal.type("e")
+        terminal.until("marked yes as")
+        terminal.type("\r")
+        terminal.until("Wrote 3 paths")
+        terminal.type("q")
+        assert terminal.wait() == 0
+    exported = [Path(line) for line in (tmp_path / "search-1.txt").read_text().splitlines()]
+    assert len(set(exported)) == 3
+    assert all(path.is_file() for path in exported)
+
+
+@pytest.mark.parametrize("key", ["q", "\x03"], ids=["q", "ctrl+c"])
+def test_quitting_prints_the_marks_and_restores_the_terminal(collection, tmp_path, key):
+    with (tmp_path / "out").open("w") as out, Terminal(collection.folder, stdout=out) as terminal:
+        terminal.until("page 1")
+        assert "Quit" in terminal.screen.display[-1]  # the whole terminal, despite the redirection
+        terminal.type("y")
+        terminal.until("1 found")
+        terminal.type(key)
+        assert terminal.wait() == 0
+        assert terminal.is_restored
+    marked = collection.session(name="search-1").marked()
+    assert (tmp_path / "out").read_text() == f"{marked[0]}\n"
+
+
+def test_a_rating_that_was_shown_survives_a_kill(collection):
+    with Terminal(collection.folder, "--session", "killed") as terminal:
+        terminal.until("page 1")
+        terminal.type("y")
+        terminal.until("YES")
+    assert len(collection.session(name="killed").marked()) == 1
+
+
+def test_a_folder_with_nothing_readable_ends_with_a_message(tmp_path):
+    (tmp_path / "broken").mkdir()
+    (tmp_path / "broken/a.jpg").touch()
+    with Terminal("broken") as terminal:
+        assert terminal.wait() == 1
+        assert terminal.is_restored
+        assert b"could be read" in terminal.received
