@@ -19,12 +19,12 @@ from picsift.store.catalog import Catalog, Coverage
 from picsift.store.library import Library
 
 WITH_MODEL = {
-    "visual": 1.2,
+    "visual": 1.7,
     "surface": 0.4,
     "tone": 0.8,
     "style": 0.8,
     "detail": 0.85,
-    "colour": 0.6,
+    "colour": 0.65,
 }
 WITHOUT_MODEL = {"colour": 1.0, "texture": 0.7, "shape": 0.7, "layout": 0.5}
 MODEL_SHARE = 0.9  # of the pictures must have the model's features before those are used

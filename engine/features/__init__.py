@@ -4,7 +4,7 @@ Vectors are stored under their feature's recipe. Change a recipe whenever its ve
 change, and pictures are described anew: two kinds never mix.
 """
 
-DINOV2 = "dinov2-small-168px-int8-v1"
+DINOV2 = "dinov2-small-154px-int8-v1"
 
 BUILT_IN = {name: f"{name}/v1" for name in ("colour", "texture", "shape", "layout")}
 LEARNED = {name: f"{name}/{DINOV2}" for name in ("visual", "surface", "tone", "style", "detail")}

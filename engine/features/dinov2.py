@@ -8,16 +8,17 @@ from PIL import Image
 
 from picsift.engine.arrays import Floats, unit
 
-SIDE = 168
+SIDE = 154
 TAPPED_BLOCKS = (2, 6, 8)
-MEAN = np.array([0.485, 0.456, 0.406], np.float32)
-DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
+MEAN = np.array([0.485, 0.456, 0.406], np.float32)[:, None, None] * 255
+DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)[:, None, None] * 255
 
 
 def pixel_values(picture: Image.Image) -> Floats:
     """The model's input. The picture is squeezed, not cropped, so that none of it is lost."""
-    square = np.asarray(picture.resize((SIDE, SIDE), Image.Resampling.BICUBIC), np.float32)
-    return np.ascontiguousarray(((square / 255 - MEAN) / DEVIATION).transpose(2, 0, 1)[None])
+    square = np.asarray(picture.resize((SIDE, SIDE), Image.Resampling.BICUBIC))
+    planes = np.ascontiguousarray(square.transpose(2, 0, 1), np.float32)
+    return ((planes - MEAN) / DEVIATION).astype(np.float32, copy=False)[None]
 
 
 class Dinov2:

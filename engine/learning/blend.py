@@ -9,8 +9,8 @@ import numpy as np
 from picsift.engine.arrays import Floats
 from picsift.engine.learning.whitening import Whitening
 
-PART_DIMENSIONS, PART_POWER = 128, 0.1
-JOINT_DIMENSIONS, JOINT_POWER = 256, 0.25
+PART_DIMENSIONS, PART_POWER = 128, 0.2
+JOINT_DIMENSIONS, JOINT_POWER = 256, 0.1
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from picsift.engine.arrays import Floats, unit
 
 # Added to every variance, as a share of their mean, so that mere noise is not blown up.
-SHRINKAGE = 0.01
+SHRINKAGE = 0.5
 
 
 @dataclass(frozen=True)

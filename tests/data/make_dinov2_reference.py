@@ -14,7 +14,7 @@ from tests.pictures import reference_pictures
 
 
 def features(model, picture):
-    square = np.asarray(picture.resize((168, 168), Image.Resampling.BICUBIC)) / 255
+    square = np.asarray(picture.resize((154, 154), Image.Resampling.BICUBIC)) / 255
     values = (square - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225]
     with torch.no_grad():
         batch = torch.tensor(values, dtype=torch.float32).permute(2, 0, 1)[None]
