@@ -17,6 +17,7 @@ from picsift.engine.history import Journal
 from picsift.engine.indexing.indexer import Indexer, IndexReport, Skipped
 from picsift.engine.indexing.scan import existing_folder, require_picture_files
 from picsift.engine.progress import Listener
+from picsift.engine.ranking import Ranking
 from picsift.engine.session import NO, YES, Session
 from picsift.engine.space import read_features
 from picsift.engine.strategies import strategy_named
@@ -123,24 +124,30 @@ class Collection:
         stored: SessionInfo | None
         if save:
             stored = store.open(name, self.folder, strategy or "auto", seed or 0)
-            if strategy and strategy != stored.strategy:
-                store.set_strategy(stored.id, strategy)
         else:
             stored = None if name is None else store.named(name)
         journal = Journal(store, stored, save=save)
         journal.record([e for e in given if journal.history.ratings.get(e.picture) != e.rating])
-        return Session(
+        session = Session(
             self._contents,
             examples,
             journal,
-            strategy=strategy or (stored.strategy if stored else "auto"),
+            strategy=stored.strategy if stored else "auto",
             seed=stored.seed if stored and seed is None else seed or 0,
             page_size=page_size,
         )
+        if strategy and strategy != session.strategy:
+            session.use(strategy)
+        return session
 
     def sessions(self) -> list[SessionInfo]:
         """Your stored sessions that began in this folder, the most recently used first."""
         return [info for info in self.library.sessions.all() if info.folder == self.folder]
+
+    def browse(self) -> Ranking:
+        """Every picture in the order of its path, for reading in slices."""
+        pictures = self.library.catalog.in_path_order(self.folder)
+        return Ranking(self._contents, pictures, np.zeros(len(pictures), np.float32))
 
     def vectors(self, feature: str) -> tuple[list[Path], Floats]:
         """One path and one unit-length row for each picture that has the feature, by path."""

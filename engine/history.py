@@ -1,7 +1,9 @@
 """A session's log of steps, and what it adds up to."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
+from picsift.errors import InputError
 from picsift.store.sessions import Event, SessionInfo, SessionStore
 
 
@@ -75,6 +77,16 @@ class Journal:
         steps = self.history.steps
         self.history = History({number: steps[number] for number in steps if number != last})
         return True
+
+    def set_strategy(self, strategy: str) -> None:
+        if self._target:
+            self._store.set_strategy(self._target.id, strategy)
+
+    def rename(self, name: str) -> None:
+        if not self._target:
+            raise InputError("This session is not stored, so it has no name. Use save=True.")
+        self._store.rename(self._target.name, name)
+        self._target = replace(self._target, name=name)
 
     def discard_if_unrated(self) -> None:
         if self._target and self._store.delete_if_unrated(self._target.id):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Protocol
 
 from picsift.engine.arrays import Floats, Integers, largest
 from picsift.engine.contents import Contents
@@ -23,6 +24,14 @@ def as_hits(contents: Contents, pictures: Integers, scores: Floats) -> list[Hit]
         for picture, score in zip(pictures.tolist(), scores.tolist(), strict=True)
         if picture in paths
     ]
+
+
+class Hits(Protocol):
+    """A list of hits, or a `Ranking`."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, ranks: slice, /) -> list[Hit]: ...
 
 
 class Ranking:

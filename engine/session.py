@@ -152,6 +152,15 @@ class Session:
         """Write `marked()` to a .txt file outside the folder, and return the file's full path."""
         return export(self.marked(), Path(target), self._contents.folder, force=force)
 
+    def use(self, strategy: str) -> None:
+        """Go on with another strategy, which learns from all the ratings so far."""
+        strategy_named(strategy)
+        self._journal.set_strategy(strategy)
+        self.strategy = strategy
+
+    def rename(self, name: str) -> None:
+        self._journal.rename(name)
+
     def discard_if_unrated(self) -> None:
         """Delete the stored session if it holds no example and no rating."""
         self._journal.discard_if_unrated()

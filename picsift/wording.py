@@ -2,8 +2,11 @@
 
 import re
 
-# Control codes, line separators, direction overrides, and bytes that were no text at all.
-UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# Control codes, line separators, direction overrides, bytes that were no text at all, and the
+# private planes, whose characters stand for pictures.
+UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\U000f0000-\U0010ffff]"
+)
 
 
 def printable(text: object) -> str:

@@ -156,6 +156,12 @@ class Catalog:
             query = f"SELECT DISTINCT picture FROM ({PRESENT}) ORDER BY picture"
             return np.asarray(connection.execute(query, _below(folder)).fetchnumpy()["picture"])
 
+    def in_path_order(self, folder: Path) -> Keys:
+        """The folder's pictures, sorted by their first path."""
+        with self._transaction() as connection:
+            query = f"SELECT picture FROM ({PRESENT}) GROUP BY picture ORDER BY min(path)"
+            return np.asarray(connection.execute(query, _below(folder)).fetchnumpy()["picture"])
+
     def paths(self, folder: Path, pictures: Sequence[int] | Keys) -> dict[int, list[bytes]]:
         """Every present path of these pictures, sorted."""
         with self._transaction() as connection:

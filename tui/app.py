@@ -1,57 +1,80 @@
 """The app: starts indexing, chooses the session, and passes news on to the screens."""
 
-from asyncio import to_thread
-from typing import ClassVar
+import signal
+from asyncio import get_running_loop, to_thread
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, ClassVar
 
 from textual import work
-from textual.app import App
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
+from textual.screen import Screen
 
 from picsift.engine.collection import Collection
 from picsift.engine.features import models
 from picsift.engine.indexing.indexer import IndexReport
 from picsift.engine.session import Session
 from picsift.errors import PicsiftError
+from picsift.tui import palette
 from picsift.tui.background import IndexEnded, Indexing, IndexProgressed
-from picsift.tui.graphics.base import Renderer
-from picsift.tui.graphics.blocks import Blocks
+from picsift.tui.graphics import RENDERERS
 from picsift.tui.screens.gallery import Gallery
 from picsift.tui.screens.help import HelpDialog
+from picsift.tui.screens.marking import Marking
 from picsift.tui.screens.search import SearchScreen
 from picsift.tui.screens.sessions import SessionsDialog
+from picsift.tui.terminal.facts import Terminal
+from picsift.tui.terminal.textual_hooks import PaintedApp
 from picsift.tui.workbench import Workbench
 from picsift.wording import plural
 
+KEY_NAMES = {"enter": "Enter", "escape": "Esc", "backspace": "Bksp", "space": "Space"}
 
-class PicsiftApp(App[PicsiftError]):
+
+class PicsiftApp(PaintedApp[PicsiftError]):
     """`run` returns the error that ended the app, if one did."""
 
     TITLE = "picsift"
     CSS_PATH = "app.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("s", "sessions", "Other searches", id="sessions", show=False),
+        Binding("s", "sessions", "Searches: resume, start, rename", id="sessions", show=False),
+        Binding(
+            "ctrl+p", "command_palette", "All commands, and strategies", id="palette", show=False
+        ),
+        Binding("ctrl+l", "redraw", "Draw the screen again", id="redraw", show=False),
         Binding("question_mark", "help", "Help", id="help"),
-        Binding("q", "quit", "Quit", id="quit", tooltip="Quit, and print the pictures marked yes"),
+        Binding("q", "quit", "Quit", id="quit", tooltip="Quit, and print the yes pictures"),
         Binding("ctrl+c", "quit", "Quit", show=False, priority=True),
     ]
 
     def __init__(
         self,
         collection: Collection,
-        session: Session | None = None,
+        session: Session | None,
+        terminal: Terminal,
         *,
-        renderer: Renderer | None = None,
+        graphics: str | None = None,
         strategy: str | None = None,
         jobs: int | None = None,
     ) -> None:
-        super().__init__()
+        super().__init__(terminal)
         self.session = session
-        self.bench = Workbench(collection, renderer or Blocks())
+        renderer = RENDERERS[graphics or terminal.graphics](terminal)
+        self.bench = Workbench(collection, terminal, renderer)
         self._strategy = strategy
         self._indexing = Indexing(collection, jobs, self.post_message)
-        self._unnamed: Session | None = None
+        self._made_up_name: str | None = None
+
+    def get_key_display(self, binding: Binding) -> str:
+        return KEY_NAMES.get(binding.key) or super().get_key_display(binding)
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        return palette.commands(screen) if isinstance(screen, Gallery) else ()
 
     def on_mount(self) -> None:
+        for ending in (signal.SIGHUP, signal.SIGTERM):
+            get_running_loop().add_signal_handler(ending, self.exit, None, 128 + ending)
         self._indexing.start()
         if self.session:
             self.push_screen(SearchScreen(self.bench, self.session))
@@ -74,35 +97,39 @@ class PicsiftApp(App[PicsiftError]):
         collection = self.bench.collection
         try:
             async with self.bench.turn:
-                earlier = [
-                    info for info in await to_thread(collection.sessions) if info.yes or info.no
-                ]
-            asks = earlier or self.session
-            name = await self.push_screen_wait(SessionsDialog(earlier)) if asks else None
+                known = await to_thread(collection.sessions)
+            name = None
+            if self.session or any(info.yes or info.no for info in known):
+                name = await self.push_screen_wait(SessionsDialog(collection, known, self.session))
             if name is None and self.session:
                 return
             async with self.bench.turn:
                 await to_thread(self._tidy)
-                session = await to_thread(
-                    collection.session, name=name or None, strategy=self._strategy
-                )
+                options: dict[str, Any] = {"name": name or None, "strategy": self._strategy}
+                self.session = await to_thread(collection.session, **options)
+                self._made_up_name = None if name else self.session.name
                 while len(self.screen_stack) > 1:
                     await self.pop_screen()
         except PicsiftError as error:
             self.exit(error)
             return
-        self.session, self._unnamed = session, None if name else session
-        await self.push_screen(SearchScreen(self.bench, session))
+        await self.push_screen(SearchScreen(self.bench, self.session))
 
     def _tidy(self) -> None:
         """A search that got neither a name nor a mark is not worth keeping."""
-        if self._unnamed:
-            self._unnamed.discard_if_unrated()
-            self._unnamed = None
+        if self.session and self.session.name == self._made_up_name:
+            with suppress(PicsiftError):
+                self.session.discard_if_unrated()
 
     def action_help(self) -> None:
-        bindings = [active.binding for active in self.screen.active_bindings.values()]
-        self.push_screen(HelpDialog(bindings, self.bench.notes))
+        self.push_screen(HelpDialog(self.screen, self.bench.notes))
+
+    async def on_marking_page_turned(self) -> None:
+        while len(self.screen_stack) > 2:
+            await self.pop_screen()
+
+    def on_marking_copied(self, message: Marking.Copied) -> None:
+        self.send(self.terminal.clipboard(message.content))
 
     def on_index_progressed(self, message: IndexProgressed) -> None:
         self.bench.indexing = message.progress
@@ -121,7 +148,7 @@ class PicsiftApp(App[PicsiftError]):
                 bench.notes.insert(0, f"{outcome.model_problem} {models.advice()}")
         elif not isinstance(outcome, PicsiftError):
             raise outcome
-        elif any(gallery.grid.tiles for gallery in self._galleries()):
+        elif any(gallery.grid.hits for gallery in self._galleries()):
             bench.alert = "Indexing has stopped. Press ? for the reason."
             bench.notes.append(str(outcome))
         else:

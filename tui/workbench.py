@@ -3,19 +3,19 @@
 import asyncio
 from dataclasses import dataclass, field
 
-from PIL import Image
-
 from picsift.engine.collection import Collection
 from picsift.engine.progress import Progress
-from picsift.engine.ranking import Hit
-from picsift.engine.thumbnails import thumbnail
 from picsift.tui.graphics.base import Renderer
+from picsift.tui.terminal.facts import Terminal
 
 
 @dataclass
 class Workbench:
     collection: Collection
+    terminal: Terminal
     renderer: Renderer
+    bigger: int = 0
+    """How many steps above their usual size the tiles are."""
     indexing: Progress | None = field(default=Progress("Looking for pictures"))
     """None once indexing has ended."""
     alert: str = ""
@@ -24,6 +24,3 @@ class Workbench:
     """The same news in full, for the help."""
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held while a key's work is done, so that keys take effect in the order typed."""
-
-    def thumbnail(self, hit: Hit) -> Image.Image | None:
-        return thumbnail(self.collection.library.thumbnails, hit)

@@ -2,10 +2,10 @@
 
 import io
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import BinaryIO
 
 from PIL import ExifTags, Image, UnidentifiedImageError
 
@@ -39,13 +39,16 @@ class Decoded:
     height: int
 
 
-def decode(path: Path, side: int = THUMBNAIL_SIDE) -> Decoded:
-    """Read a picture, scaled down so that neither edge is longer than `side`."""
+@contextmanager
+def opened(path: Path) -> Iterator[Image.Image]:
+    """The file with its header read. Whatever goes wrong inside becomes `UnreadablePicture`."""
     try:
         with path.open("rb") as file:
             if os.fstat(file.fileno()).st_size == 0:
                 raise UnreadablePicture("the file is empty")
-            return _decode(file, side)
+            Image.init()
+            # Naming the formats keeps out the rest: PostScript saved as .jpg would run Ghostscript.
+            yield Image.open(file, formats=[name for name in FORMATS if name in Image.OPEN])
     except UnreadablePicture:
         raise
     except UnidentifiedImageError as error:
@@ -55,32 +58,27 @@ def decode(path: Path, side: int = THUMBNAIL_SIDE) -> Decoded:
         raise UnreadablePicture(reason) from error
 
 
-def thumbnail_jpeg(image: Image.Image) -> bytes:
-    buffer = io.BytesIO()
-    image.save(buffer, "JPEG", quality=82, comment="")
-    return buffer.getvalue()
-
-
-def _decode(file: BinaryIO, side: int) -> Decoded:
-    source = _open(file)
-    width, height = source.size
-    scale = min(side / max(width, height), 1)
-    size = max(round(width * scale), 1), max(round(height * scale), 1)
-    source.draft(None, size)
-    _check_budget(source)
-    source.load()
-    small = pixels.eight_bit(source).resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
-    image = pixels.srgb(small, source.info.get("icc_profile"))
-    orientation = _orientation(source)
+def decode(path: Path, side: int = THUMBNAIL_SIDE) -> Decoded:
+    """Read a picture, scaled down so that neither edge is longer than `side`."""
+    with opened(path) as source:
+        width, height = source.size
+        scale = min(side / max(width, height), 1)
+        size = max(round(width * scale), 1), max(round(height * scale), 1)
+        source.draft(None, size)
+        _check_budget(source)
+        source.load()
+        small = pixels.eight_bit(source).resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
+        image = pixels.srgb(small, source.info.get("icc_profile"))
+        orientation = _orientation(source)
     if orientation in UPRIGHT:
         image = image.transpose(UPRIGHT[orientation])
     return Decoded(image, height, width) if orientation > 4 else Decoded(image, width, height)
 
 
-def _open(file: BinaryIO) -> Image.Image:
-    # Naming the formats keeps out the rest: PostScript saved as .jpg would run Ghostscript.
-    Image.init()
-    return Image.open(file, formats=[name for name in FORMATS if name in Image.OPEN])
+def thumbnail_jpeg(image: Image.Image) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, "JPEG", quality=82, comment="")
+    return buffer.getvalue()
 
 
 def _check_budget(source: Image.Image) -> None:

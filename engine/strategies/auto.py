@@ -13,6 +13,8 @@ REPULSION = 0.5
 
 
 class Auto(BestFirst):
+    description = "The default, which finds the most"
+
     def score(self, pool: Codes, feedback: Feedback) -> Floats:
         liked, ratings = feedback.liked, feedback.ratings
         dislike = REPULSION / max(int((~liked).sum()), 1)

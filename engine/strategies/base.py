@@ -31,6 +31,9 @@ class Feedback:
 class Strategy(Protocol):
     """A strategy is pure: it keeps nothing, and its only chance comes from `rng`."""
 
+    description: str
+    """One line for users, in their words."""
+
     def score(self, pool: Codes, feedback: Feedback) -> Floats:
         """How much the user wants each row of the pool, from 0 to 1."""
 

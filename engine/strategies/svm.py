@@ -10,6 +10,8 @@ COST = 3.0
 
 
 class Svm(BestFirst):
+    description = "Draw a line between yes and no"
+
     def score(self, pool: Codes, feedback: Feedback) -> Floats:
         liked = feedback.liked
         has_both = liked.any() and not liked.all()

@@ -9,7 +9,7 @@ import click
 from picsift.errors import PicsiftError
 from picsift.wording import printable
 
-COMMANDS = ("open", "index", "search", "status", "export", "sessions")
+COMMANDS = ("open", "index", "search", "status", "export", "sessions", "doctor")
 OWN_OPTIONS = ("-h", "--help", "--version")
 
 

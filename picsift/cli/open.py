@@ -22,6 +22,12 @@ from picsift.wording import plural
 @options.unlike
 @click.option("--session", "name", metavar="NAME", help="Resume this session, or start it.")
 @options.strategy
+@click.option(
+    "--graphics",
+    type=click.Choice(["kitty", "iterm", "sixel", "blocks"]),
+    envvar="PICSIFT_GRAPHICS",
+    help="How to draw pictures.  [default: the best that the terminal can]",
+)
 @options.jobs
 @options.library
 def command(
@@ -30,6 +36,7 @@ def command(
     unlike: tuple[Path, ...],
     name: str | None,
     strategy: str | None,
+    graphics: str | None,
     jobs: int | None,
     library: Path | None,
 ) -> None:
@@ -38,20 +45,25 @@ def command(
     When you quit, the pictures that you marked yes are printed.
     """
     from picsift.engine.indexing.scan import existing_folder, require_picture_files
+    from picsift.tui.terminal.probe import Probe, has_terminal, quiet_terminal
 
     require_picture_files(existing_folder(folder))
-    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+    if not has_terminal():
         raise InputError(
             "The app needs a terminal. Use `ssh -t` to get one, or `picsift search` in scripts."
         )
-    from picsift.tui.app import PicsiftApp
-
     with picsift.Collection(folder, library) as collection:
         session = None
         if like or unlike or name is not None:
             session = collection.session(like=like, unlike=unlike, strategy=strategy, name=name)
-        app = PicsiftApp(collection, session, strategy=strategy, jobs=jobs)
-        with _stdout_on_terminal():
+        with quiet_terminal(), _stdout_on_terminal():
+            probe = Probe()
+            from picsift.tui.app import PicsiftApp  # while the answer is on its way
+
+            terminal = probe.answer()
+            app = PicsiftApp(
+                collection, session, terminal, graphics=graphics, strategy=strategy, jobs=jobs
+            )
             failure = app.run()
         if failure:
             raise failure

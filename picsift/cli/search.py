@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 import picsift
-from picsift.cli import options
+from picsift.cli import inline, options
 from picsift.cli.index import update
 from picsift.cli.output import print_json, print_paths, say
 
@@ -27,6 +27,7 @@ from picsift.cli.output import print_json, print_paths, say
 @click.option("--no-index", is_flag=True, help="Do not look for new or changed files first.")
 @options.as_json
 @click.option("-0", "null", is_flag=True, help="End each path with NUL, for xargs -0.")
+@click.option("--show", is_flag=True, help="Draw the results too. Needs the extra `inline`.")
 @options.jobs
 @options.library
 def command(
@@ -39,6 +40,7 @@ def command(
     no_index: bool,
     as_json: bool,
     null: bool,
+    show: bool,
     jobs: int | None,
     library: Path | None,
 ) -> None:
@@ -48,8 +50,10 @@ def command(
     """
     if not (like or unlike or session):
         raise click.UsageError("Say what to look for, with --like FILE or --session NAME.")
-    if as_json and null:
-        raise click.UsageError("Choose either --json or -0.")
+    if as_json + null + show > 1:
+        raise click.UsageError("Choose one of --json, -0 and --show.")
+    if show:
+        inline.require()
     with picsift.Collection(folder, library) as collection:
         # Made first, so that a mistyped example or name is refused before any long work.
         search = collection.session(
@@ -60,6 +64,9 @@ def command(
         hits = search.results(count)
         if advice := search.summary().advice:
             say(advice)
+        if show:
+            inline.show(collection, hits)
+            return
     if as_json:
         print_json([{"path": hit.path, "score": round(hit.score, 6)} for hit in hits])
     else:

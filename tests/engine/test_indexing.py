@@ -10,7 +10,7 @@ from PIL import Image
 import picsift
 from picsift.engine import space
 from picsift.engine.progress import Progress
-from picsift.engine.thumbnails import thumbnail
+from picsift.engine.viewing import preview
 from tests.pictures import KINDS, PER_KIND, draw
 
 TOTAL = len(KINDS) * PER_KIND
@@ -186,4 +186,4 @@ def test_caches_rebuild_themselves(collection, library, damage):
         damage(path)
     with picsift.Collection(collection.folder) as reopened:
         assert reopened.session(like=[example]).results() == before
-        assert thumbnail(reopened.library.thumbnails, before[0]).size == Image.open(example).size
+        assert preview(reopened.library.thumbnails, before[0]).size == Image.open(example).size

@@ -1,38 +1,62 @@
-"""What a renderer is."""
+"""What a renderer is, and what it makes."""
 
-from dataclasses import dataclass
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
+from weakref import WeakValueDictionary
 
 from PIL import Image
 from textual.geometry import Size
-from textual.strip import Strip
 
-USUAL_CELL = Size(8, 16)
+from picsift.tui.terminal.facts import Cell
+
+# Tokens are characters of a private-use plane, which `printable` keeps out of all other text.
+FIRST_TOKEN, TOKENS = 0xF0000, 0xFFFE
+_numbers = itertools.count()
 
 
-@dataclass(frozen=True)
+def is_token(text: str) -> bool:
+    return text >= chr(FIRST_TOKEN)
+
+
+@dataclass(frozen=True, eq=False)
 class Drawing:
-    """A picture that is ready for the screen."""
+    """A picture that is ready to be sent."""
 
-    lines: list[Strip]
+    size: Size
+    rows: Sequence[str]
+    """What to write at the start of each row of its cells. One write may cover them all."""
+    setup: str = ""
+    """Sent once, before the picture is first shown."""
+    teardown: str = ""
+    """Sent when the picture is needed no more."""
+    token: str = field(default_factory=lambda: chr(FIRST_TOKEN + next(_numbers) % TOKENS))
+    """A widget shows the picture by filling `size` cells with this character."""
 
-    @property
-    def size(self) -> Size:
-        return Size(self.lines[0].cell_length, len(self.lines))
+    def __post_init__(self) -> None:
+        DRAWINGS[self.token] = self
+
+
+DRAWINGS: WeakValueDictionary[str, Drawing] = WeakValueDictionary()
 
 
 class Renderer(Protocol):
-    cell: Size
-    """The pixels in one character cell."""
     tile_width: int
     """How many columns a picture needs to be made out."""
 
-    def draw(self, image: Image.Image, room: Size) -> Drawing:
+    def draw(self, image: Image.Image, room: Size, cell: Cell) -> Drawing:
         """Draw as large as fits in `room` cells, keeping the shape. Any thread may call this."""
 
 
-def fit(image: Image.Image, room: Size, cell: Size) -> Size:
-    """The cells that the picture covers when it is scaled, up or down, to fit the room."""
+def fit(image: Image.Image, room: Size, cell: Cell) -> tuple[Size, Size]:
+    """The cells, and the pixels, that the picture covers when scaled up or down to fit the room."""
     scale = min(room.width * cell.width / image.width, room.height * cell.height / image.height)
-    columns, rows = image.width * scale / cell.width, image.height * scale / cell.height
-    return Size(max(round(columns), 1), max(round(rows), 1))
+    width, height = max(round(image.width * scale), 1), max(round(image.height * scale), 1)
+    cells = Size(max(round(width / cell.width), 1), max(round(height / cell.height), 1))
+    return cells, Size(width, height)
+
+
+def no_larger(image: Image.Image, pixels: Size) -> Image.Image:
+    """For terminals that scale a picture themselves: enlarging it here would only cost bytes."""
+    return image.resize(pixels, Image.Resampling.LANCZOS) if pixels.width < image.width else image

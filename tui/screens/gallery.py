@@ -1,52 +1,41 @@
-"""What every screen of pictures can do: move, rate, undo and export."""
+"""A screen of pictures: its parts, moving about in it, and doing work off the UI thread."""
 
 from asyncio import sleep, to_thread
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 from typing import ClassVar
 
+from PIL import Image
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.geometry import Size
 from textual.screen import Screen
 from textual.widgets import Footer
 
 from picsift.engine.ranking import Hit
-from picsift.engine.session import NEUTRAL, YES, Session, Summary
+from picsift.engine.session import Session, Summary
+from picsift.engine.viewing import preview
 from picsift.errors import PicsiftError
-from picsift.tui.screens.export import ExportDialog
-from picsift.tui.widgets.grid import Grid, Tile
+from picsift.tui.widgets.frame import Frame
+from picsift.tui.widgets.grid import Grid
+from picsift.tui.widgets.layout import Layout, arrange
 from picsift.tui.widgets.lines import Heading, MessageLine
 from picsift.tui.workbench import Workbench
 from picsift.wording import printable
 
 
-class Gallery(Screen[None]):
+class Gallery(Screen[int]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y", "rate(5)", "Yes", id="yes", tooltip="This is a picture I want"),
-        Binding("space", "toggle_yes", "Yes, or unmark", id="toggle", show=False),
-        Binding("n", "rate(1)", "No", id="no", tooltip="Not this"),
-        *(
-            Binding(
-                str(stars),
-                f"rate({stars})",
-                "Stars: 1-2 no, 3 neutral, 4-5 yes",
-                id=f"stars{stars}",
-                show=False,
-            )
-            for stars in range(1, 6)
-        ),
-        Binding("a", "all_yes", "Yes to all that are unmarked", id="all", show=False),
-        Binding("u", "undo", "Undo", id="undo", tooltip="Take back a mark or an Enter"),
-        Binding(
-            "e", "export", "Export", id="export", tooltip="Save the list of pictures marked yes"
-        ),
+        Binding("left,h", "move(-1, 0)", "Move", id="move.left", show=False),
+        Binding("down,j", "move(0, 1)", "Move", id="move.down", show=False),
+        Binding("up,k", "move(0, -1)", "Move", id="move.up", show=False),
+        Binding("right,l", "move(1, 0)", "Move", id="move.right", show=False),
     ]
 
     def __init__(self, bench: Workbench, session: Session) -> None:
         super().__init__()
         self.bench = bench
         self.session = session
-        self.grid = Grid(bench.renderer, bench.thumbnail)
+        self.grid = Grid(bench.renderer, self)
         self.heading = Heading()
         self.messages = MessageLine()
         self._turns_pending = 0
@@ -57,48 +46,78 @@ class Gallery(Screen[None]):
         yield self.messages
         yield Footer(compact=True, show_command_palette=False)
 
-    def position(self) -> str:
-        """Where in the search this screen is, for the heading."""
-        raise NotImplementedError
+    def arrangement(self, area: Size) -> Layout:
+        bench = self.bench
+        return arrange(area, bench.terminal.cell, bench.renderer.tile_width, bench.bigger)
 
-    async def after_undo(self, page_changed: bool) -> None:
-        if changed := self.grid.set_ratings(self.session.rating):
-            self.grid.move_to(changed[0])
+    def pixels(self, hit: Hit, room: Size) -> Image.Image | None:
+        return preview(self.bench.collection.library.thumbnails, hit, max(room))
+
+    def frame(self, hit: Hit, index: int) -> Frame:
+        # A session knows of a rating only once it is on disk, so no tile shows one sooner.
+        return Frame(self.label(hit, index), self.session.rating(hit), index == self.grid.cursor)
+
+    def label(self, hit: Hit, index: int) -> str:
+        return printable(hit.path.name)
+
+    def position(self) -> str:
+        """Where in its list this screen is, for the heading."""
+        shown = self.grid.on_screen
+        return f"{shown.start + 1:,}-{shown.stop:,} of {len(self.grid.source):,}"
 
     @property
     def is_turning(self) -> bool:
-        """Whether another page is on its way. Keys typed meanwhile were not meant for it."""
+        """Whether other pictures are on their way. Keys typed meanwhile were not meant for them."""
         return self._turns_pending > 0
 
-    def perform(self, work: Callable[[], Awaitable[None]], *, turns_page: bool = False) -> None:
+    def perform(self, work: Callable[[], Awaitable[None]], *, turns: bool = False) -> None:
         """Do a key's work after that of earlier keys, without holding up the screen."""
 
         async def in_turn() -> None:
             async with self.bench.turn:
                 try:
-                    await work()
-                    if self.grid.tiles:
+                    try:
+                        await work()
+                    finally:
+                        self._turns_pending -= turns
+                        self.grid.refresh()
+                    if self.grid.hits:
                         self.show_summary(await to_thread(self.session.summary))
                 except PicsiftError as error:
                     self.messages.say(str(error), "problem")
-                finally:
-                    self._turns_pending -= turns_page
 
-        self._turns_pending += turns_page
+        self._turns_pending += turns
         self.run_worker(in_turn())
 
-    def tile(self, hit: Hit, prefix: str = "") -> Tile:
-        return Tile(hit, prefix + printable(hit.path.name), self.session.rating(hit))
+    def go_to(self, index: int) -> None:
+        index = max(min(index, len(self.grid.source) - 1), 0)
+        if self.is_turning or not self.grid.hits:
+            return
+        if index in self.grid.on_screen:
+            self.grid.cursor = index
+        else:
+            self.perform(lambda: self.grid.show(self.grid.source, index), turns=True)
+
+    def action_move(self, right: int, down: int) -> None:
+        columns = self.grid.arrangement.columns
+        target = self.grid.cursor + right + down * columns
+        if 0 <= target // columns <= (len(self.grid.source) - 1) // columns:
+            self.go_to(target)
 
     def show_summary(self, summary: Summary) -> None:
         sought = [self.bench.collection.folder.name, self.session.name or ""]
         if summary.like:
             sought.append(f"like {', '.join(path.name for path in summary.like)}")
+        if self.session.strategy != "auto":
+            sought.append(self.session.strategy)
         standing = [self.position(), f"{summary.yes:,} found"]
         standing.append(f"{summary.seen:,} of {summary.pictures:,} seen")
         if summary.advice and not self.bench.indexing:
             standing.append("no model")
         self.heading.show(" · ".join(filter(None, sought)), " · ".join(standing))
+
+    def update_heading(self) -> None:
+        self.perform(lambda: sleep(0))
 
     def show_indexing(self) -> None:
         self.messages.show_progress(self.bench.indexing)
@@ -106,51 +125,11 @@ class Gallery(Screen[None]):
             self.messages.say(self.bench.alert, "problem")
             self.bench.alert = ""
         if not self.bench.indexing:
-            self.perform(lambda: sleep(0))  # for the heading's new counts
+            self.update_heading()
 
     def on_screen_resume(self) -> None:
         self.show_indexing()
+        self.perform(self.grid.refit)
 
-    def on_grid_double_clicked(self) -> None:
-        self.action_toggle_yes()
-
-    def action_rate(self, rating: int) -> None:
-        if tile := self.grid.current:
-            self._rate(lambda: {tile.hit.path: rating} if tile.rating != rating else {})
-
-    def action_toggle_yes(self) -> None:
-        if tile := self.grid.current:
-            self._rate(lambda: {tile.hit.path: None if (tile.rating or 0) > NEUTRAL else YES})
-
-    def action_all_yes(self) -> None:
-        self._rate(lambda: {tile.hit.path: YES for tile in self.grid.tiles if not tile.rating})
-
-    def _rate(self, ratings: Callable[[], dict[Path, int | None]]) -> None:
-        """`ratings` is called in its turn, when the tiles show what earlier keys did."""
-
-        async def work() -> None:
-            await to_thread(self.session.rate, ratings())
-            self.grid.set_ratings(self.session.rating)  # only now, when it is on disk
-
-        if not self.is_turning:
-            self.perform(work)
-
-    def action_undo(self) -> None:
-        async def work() -> None:
-            page = self.session.page_number
-            if await to_thread(self.session.undo):
-                await self.after_undo(self.session.page_number != page)
-            else:
-                self.messages.say("There is nothing to undo.")
-
-        self.perform(work)
-
-    def action_export(self) -> None:
-        async def work() -> None:
-            if count := len(await to_thread(self.session.marked)):
-                dialog = ExportDialog(self.session, self.bench.collection.folder, count)
-                self.app.push_screen(dialog, lambda news: self.messages.say(news or ""))
-            else:
-                self.messages.say("Nothing is marked yes yet. Press y on a picture that you want.")
-
-        self.perform(work)
+    def on_grid_refitted(self) -> None:
+        self.update_heading()

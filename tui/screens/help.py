@@ -1,18 +1,30 @@
 """Help, built from the keys of the screen beneath, so that it cannot go out of date."""
 
-from collections.abc import Iterable, Sequence
-from typing import ClassVar
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.screen import ModalScreen
+from textual.screen import ModalScreen, Screen
 from textual.widgets import Static
 
 from picsift.wording import printable
 
-INTRODUCTION = "Mark the pictures you want and press Enter. Nothing needs saving."
+INTRODUCTION = (
+    "Mark the pictures you want and press Enter. Those you leave unmarked count as a weak no. "
+    "Nothing needs saving."
+)
+
+
+def keys_by_meaning(screen: Screen[Any]) -> dict[str, list[Binding]]:
+    """The screen's own keys, which are the ones with ids."""
+    keys: dict[str, list[Binding]] = {}
+    for _, binding, _, _ in screen.active_bindings.values():
+        if binding.id:
+            keys.setdefault(binding.tooltip or binding.description, []).append(binding)
+    return keys
 
 
 class HelpDialog(ModalScreen[None]):
@@ -20,20 +32,17 @@ class HelpDialog(ModalScreen[None]):
         Binding("escape,question_mark,q,enter", "dismiss", "Close")
     ]
 
-    def __init__(self, bindings: Iterable[Binding], notes: Sequence[str]) -> None:
+    def __init__(self, beneath: Screen[Any], notes: Sequence[str]) -> None:
         super().__init__()
-        self._explained = [binding for binding in bindings if binding.id]
+        self._keys = keys_by_meaning(beneath)
         self._notes = notes
 
     def compose(self) -> ComposeResult:
-        keys: dict[str, list[str]] = {}
-        for binding in self._explained:
-            meaning = binding.tooltip or binding.description
-            keys.setdefault(meaning, []).append(self.app.get_key_display(binding))
         with VerticalScroll(classes="dialog") as dialog:
-            dialog.border_title, dialog.border_subtitle = "Help", "Esc closes"
+            dialog.border_title, dialog.border_subtitle = "Help", "Arrows scroll · Esc closes"
             for note in self._notes:
                 yield Static(Content(printable(note)), classes="problem note")
             yield Static(INTRODUCTION, classes="note")
-            for meaning, names in keys.items():
-                yield Static(Content.assemble((f"{' '.join(names):<11}", "bold $accent"), meaning))
+            for meaning, bindings in self._keys.items():
+                names = " ".join(map(self.app.get_key_display, bindings))
+                yield Static(Content.assemble((f"{names:<18}", "bold $accent"), meaning))

@@ -1,153 +1,159 @@
-"""One page of pictures, with a cursor."""
+"""A list of pictures of any length, shown a screenful at a time, with a cursor."""
 
 import asyncio
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Protocol
 
 from PIL import Image
 from rich.segment import Segment
-from textual import events
-from textual.binding import Binding, BindingType
-from textual.geometry import Region
+from textual import events, work
+from textual.geometry import Size
 from textual.message import Message
 from textual.reactive import reactive
 from textual.strip import Strip
 from textual.widget import Widget
 
-from picsift.engine.ranking import Hit
+from picsift.engine.ranking import Hit, Hits
 from picsift.tui.graphics.base import Drawing, Renderer
-from picsift.tui.widgets.caption import PLAIN, caption, frame_top
-from picsift.tui.widgets.layout import Layout, holding, preferred
+from picsift.tui.widgets.frame import PLAIN, Frame
+from picsift.tui.widgets.layout import Layout
 
-MISSING = Drawing([Strip([Segment("(file is gone)", PLAIN)])])
-
-
-@dataclass
-class Tile:
-    hit: Hit
-    label: str
-    rating: int | None
+SETTLE_SECONDS = 0.1  # a window that is being dragged is redrawn only when it rests
+SIDE_ROWS = 7  # a tall frame has sides only near its corners, so that a key stays cheap
+MISSING = "(file is gone)"
 
 
-class Grid(Widget, can_focus=True):
+class Curator(Protocol):
+    """Decides how a grid presents its pictures."""
+
+    def arrangement(self, area: Size) -> Layout: ...
+
+    def pixels(self, hit: Hit, room: Size) -> Image.Image | None:
+        """What to show in a room of so many pixels. Called on a thread."""
+
+    def frame(self, hit: Hit, index: int) -> Frame: ...
+
+
+@dataclass(frozen=True)
+class Screenful:
+    layout: Layout
+    first: int
+    hits: list[Hit]
+    drawings: list[Drawing | None]
+
+
+class Grid(Widget):
     ALLOW_SELECT = False
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("left,h", "move(-1, 0)", "Left", id="left", show=False),
-        Binding("down,j", "move(0, 1)", "Down", id="down", show=False),
-        Binding("up,k", "move(0, -1)", "Up", id="up", show=False),
-        Binding("right,l", "move(1, 0)", "Right", id="right", show=False),
-    ]
 
     placeholder = reactive("")
-    """Shown while there are no tiles."""
+    """Shown while there are no pictures."""
+    cursor = reactive(0)
+    """An index into `source`."""
 
-    class DoubleClicked(Message):
+    @dataclass
+    class Clicked(Message):
+        index: int
+        is_double: bool
+
+    class Refitted(Message):
         pass
 
-    def __init__(self, renderer: Renderer, load: Callable[[Hit], Image.Image | None]) -> None:
+    def __init__(self, renderer: Renderer, curator: Curator) -> None:
         super().__init__()
-        self.tiles: list[Tile] = []
-        self.cursor = 0
+        self.source: Hits = []
         self._renderer = renderer
-        self._load = load
-        self._drawings: list[Drawing] = []
-        self._grid: Layout | None = None
+        self._curator = curator
+        self._shown: Screenful | None = None
         self._drawing_lock = asyncio.Lock()
 
     @property
-    def capacity(self) -> int:
-        return self._usual().capacity
+    def arrangement(self) -> Layout:
+        return self._curator.arrangement(self.size)
 
     @property
-    def current(self) -> Tile | None:
-        return self.tiles[self.cursor] if self.tiles else None
+    def hits(self) -> list[Hit]:
+        return self._shown.hits if self._shown else []
 
-    async def show(self, tiles: Sequence[Tile], cursor: int = 0) -> None:
-        """Change to another page. The old one stays up until the new one is wholly drawn."""
+    @property
+    def on_screen(self) -> range:
+        return (
+            range(self._shown.first, self._shown.first + len(self.hits))
+            if self._shown
+            else range(0)
+        )
+
+    @property
+    def current(self) -> Hit | None:
+        return self.hits[self.cursor - self.on_screen.start] if self.hits else None
+
+    async def show(self, source: Hits, cursor: int = 0) -> None:
+        """Show the screenful that holds `cursor`. The old one stays until the new is drawn."""
         async with self._drawing_lock:
-            await self._draw(tiles)
-            self.cursor = max(min(cursor, len(tiles) - 1), 0)
+            await self._draw(source, cursor)
 
-    def set_ratings(self, rating_of: Callable[[Hit], int | None]) -> list[int]:
-        """Bring the captions up to date, and return the places of those that changed."""
-        changed = [n for n, tile in enumerate(self.tiles) if tile.rating != rating_of(tile.hit)]
-        for place in changed:
-            self.tiles[place].rating = rating_of(self.tiles[place].hit)
-            self._refresh_marks(place)
-        return changed
-
-    def move_to(self, place: int) -> None:
-        if 0 <= place < len(self.tiles) and place != self.cursor:
-            self._refresh_marks(self.cursor)
-            self.cursor = place
-            self._refresh_marks(place)
-
-    def action_move(self, right: int, down: int) -> None:
-        if self._grid:
-            target = self.cursor + right + down * self._grid.columns
-            last = len(self.tiles) - 1
-            is_in_last_row = target // self._grid.columns == last // self._grid.columns
-            self.move_to(min(target, last) if is_in_last_row else target)
-
-    def on_click(self, event: events.Click) -> None:
-        for place in range(len(self.tiles)):
-            if self._grid and self._grid.region(place).contains_point(event.offset):
-                self.move_to(place)
-                if event.chain == 2:
-                    self.post_message(self.DoubleClicked())
-
-    def on_resize(self) -> None:
-        self.run_worker(self._fit())
-
-    async def _fit(self) -> None:
+    async def refit(self) -> None:
         async with self._drawing_lock:
-            if self._grid != self._layout_for(self.tiles):
-                await self._draw(self.tiles)
+            if self._shown and self._shown.layout != self.arrangement:
+                await self._draw(self.source, None)
+                self.post_message(self.Refitted())
 
-    async def _draw(self, tiles: Sequence[Tile]) -> None:
-        grid = self._layout_for(tiles)
+    async def _draw(self, source: Hits, cursor: int | None) -> None:
+        layout = self.arrangement
+        wanted = max(min(self.cursor if cursor is None else cursor, len(source) - 1), 0)
+        first = wanted - wanted % layout.capacity
 
-        def drawing(tile: Tile) -> Drawing:
-            image = self._load(tile.hit)
-            return self._renderer.draw(image, grid.room) if image else MISSING
+        def drawing(hit: Hit) -> Drawing | None:
+            image = self._curator.pixels(hit, layout.room_pixels)
+            return self._renderer.draw(image, layout.room, layout.cell) if image else None
 
-        self._drawings = await asyncio.to_thread(lambda: [drawing(tile) for tile in tiles])
-        self.tiles, self._grid = list(tiles), grid
+        def screenful() -> Screenful:
+            hits = source[first : first + layout.capacity]
+            return Screenful(layout, first, hits, [drawing(hit) for hit in hits])
+
+        self._shown, self.source = await asyncio.to_thread(screenful), source
+        self.cursor = max(min(wanted, self.on_screen.stop - 1), first)
         self.refresh()
 
-    def _usual(self) -> Layout:
-        tile_width = min(self._renderer.tile_width, max(self.size.width, 1) / 3)
-        return preferred(self.size, self._renderer.cell, tile_width)
+    def on_resize(self) -> None:
+        self._refit_at_rest()
 
-    def _layout_for(self, tiles: Sequence[Tile]) -> Layout:
-        return holding(len(tiles), self._usual(), self._renderer.cell)
+    @work(exclusive=True)
+    async def _refit_at_rest(self) -> None:
+        await asyncio.sleep(SETTLE_SECONDS if self._shown else 0)
+        await self.refit()
 
-    def _refresh_marks(self, place: int) -> None:
-        """Repaint only rows that hold no picture, so that a key costs few bytes."""
-        if self._grid:
-            tile = self._grid.region(place)
-            rows = (tile.y, tile.bottom - 1) if self._grid.is_framed else (tile.bottom - 1,)
-            self.refresh(*(Region(tile.x, y, tile.width, 1) for y in rows))
+    def on_click(self, event: events.Click) -> None:
+        for place, index in enumerate(self.on_screen):
+            if self._shown and self._shown.layout.region(place).contains_point(event.offset):
+                self.post_message(self.Clicked(index, event.chain == 2))
 
     def render_line(self, y: int) -> Strip:
-        parts, x = [], 0
-        if not self.tiles and y == self.size.height // 2:
-            parts = [Strip([Segment(self.placeholder.center(self.size.width), PLAIN)])]
-        if grid := self._grid:
-            for place in range(len(self.tiles)):
-                tile = grid.region(place)
-                if tile.y <= y < tile.bottom:
-                    parts += [Strip.blank(tile.x - x), self._tile_line(grid, place, y)]
-                    x = tile.right
-        return Strip.join(parts).adjust_cell_length(self.size.width).apply_style(self.rich_style)
+        shown, segments, x = self._shown, [], 0
+        if not shown and y == self.size.height // 2:
+            segments = [Segment(self.placeholder.center(self.size.width), PLAIN)]
+        elif shown and shown.layout.area == self.size:
+            row = (y - shown.layout.region(0).y) // max(shown.layout.tile.height, 1)
+            start = row * shown.layout.columns
+            for place in range(max(start, 0), min(start + shown.layout.columns, len(shown.hits))):
+                tile = shown.layout.region(place)
+                segments += [Segment(" " * (tile.x - x)), *self._tile_line(shown, place, y)]
+                x = tile.right
+        return Strip(segments).adjust_cell_length(self.size.width).apply_style(self.rich_style)
 
-    def _tile_line(self, grid: Layout, place: int, y: int) -> Strip:
-        region, tile, drawing = grid.region(place), self.tiles[place], self._drawings[place]
-        if y == region.bottom - 1:
-            return caption(tile.label, tile.rating, region.width, place == self.cursor)
-        if y == region.y and grid.is_framed:
-            return frame_top(region.width, place == self.cursor)
-        left, top = grid.picture_offset(place, drawing.size)
-        line = [Strip.blank(max(left - region.x, 0)), drawing.lines[y - top]] if y >= top else []
-        return Strip.join(line).adjust_cell_length(region.width)
+    def _tile_line(self, shown: Screenful, place: int, y: int) -> list[Segment]:
+        layout, drawing = shown.layout, shown.drawings[place]
+        tile, frame = (
+            layout.region(place),
+            self._curator.frame(shown.hits[place], shown.first + place),
+        )
+        if y == tile.bottom - 1:
+            return frame.caption(tile.width)
+        if y == tile.y and layout.has_top:
+            return frame.top(tile.width)
+        text = drawing.token * drawing.size.width if drawing else MISSING[: layout.room.width]
+        picture = layout.picture_region(place, drawing.size if drawing else Size(len(text), 1))
+        text = text if picture.y <= y < picture.bottom else " " * len(text)
+        has_sides = layout.capacity > 1 and min(y - tile.y, tile.bottom - 1 - y) <= SIDE_ROWS
+        side = frame.side() if has_sides else Segment(" ")
+        left, right = " " * (picture.x - tile.x - 1), " " * (tile.right - picture.right - 1)
+        return [side, Segment(left), Segment(text, PLAIN), Segment(right), side]

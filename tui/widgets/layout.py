@@ -1,20 +1,22 @@
-"""Where the tiles of a page go."""
+"""Where the tiles of a screenful go."""
 
-import math
 from dataclasses import dataclass
 
-from textual.geometry import Offset, Region, Size
+from textual.geometry import Region, Size
+
+from picsift.tui.terminal.facts import Cell
 
 PICTURE_SHAPE = 4 / 3
-GAP = 2
 FRAMED_HEIGHT = 9  # a lower tile cannot spare a row for the top of its frame
+SMALLEST_TILE = Size(10, 4)
 
 
 @dataclass(frozen=True)
 class Layout:
-    """A tile is a picture above a caption row, and below a frame row if there is room for one."""
+    """A tile is a picture in a frame, whose bottom edge is the caption."""
 
     area: Size
+    cell: Cell
     columns: int
     rows: int
 
@@ -27,13 +29,17 @@ class Layout:
         return Size(self.area.width // self.columns, self.area.height // self.rows)
 
     @property
-    def is_framed(self) -> bool:
-        return self.tile.height >= FRAMED_HEIGHT
+    def has_top(self) -> bool:
+        return self.tile.height >= FRAMED_HEIGHT and self.capacity > 1
 
     @property
     def room(self) -> Size:
         """The cells that a picture may cover."""
-        return Size(max(self.tile.width - GAP, 1), max(self.tile.height - 1 - self.is_framed, 1))
+        return Size(max(self.tile.width - 2, 1), max(self.tile.height - 1 - self.has_top, 1))
+
+    @property
+    def room_pixels(self) -> Size:
+        return Size(self.room.width * self.cell.width, self.room.height * self.cell.height)
 
     def region(self, place: int) -> Region:
         width, height = self.tile
@@ -42,27 +48,18 @@ class Layout:
         top = (self.area.height - height * self.rows) // 2
         return Region(left + column * width, top + row * height, width, height)
 
-    def picture_offset(self, place: int, picture: Size) -> Offset:
-        """Centred, and standing on its caption, so that it is plain whose caption that is."""
+    def picture_region(self, place: int, picture: Size) -> Region:
+        """Among others, a picture stands on its caption, so that it is plain whose that is."""
         tile = self.region(place)
-        return Offset(tile.x + (tile.width - picture.width) // 2, tile.bottom - 1 - picture.height)
+        lift = (self.room.height - picture.height) // 2 if self.capacity == 1 else 0
+        left = tile.x + (tile.width - picture.width) // 2
+        return Region(left, tile.bottom - 1 - picture.height - lift, *picture)
 
 
-def preferred(area: Size, cell: Size, tile_width: float) -> Layout:
-    """The grid whose tiles are about `tile_width` columns wide."""
-    columns = max(round(area.width / tile_width), 1)
+def arrange(area: Size, cell: Cell, tile_width: int, bigger: int = 0) -> Layout:
+    """Tiles about `tile_width` columns wide, with one column fewer for each step `bigger`."""
+    usual = max(round(area.width / tile_width), 3)
+    columns = max(min(usual - bigger, area.width // SMALLEST_TILE.width), 1)
     tile_height = area.width / columns * cell.width / cell.height / PICTURE_SHAPE + 1
-    return Layout(area, columns, max(round(area.height / tile_height), 1))
-
-
-def holding(count: int, usual: Layout, cell: Size) -> Layout:
-    """The usual grid if `count` tiles fit in it, or else the one that shows them largest."""
-    if count <= usual.capacity:
-        return usual
-
-    def picture_width(layout: Layout) -> float:
-        width, height = layout.room
-        return min(width * cell.width, height * cell.height * PICTURE_SHAPE)
-
-    grids = (Layout(usual.area, n, math.ceil(count / n)) for n in range(1, count + 1))
-    return max(grids, key=lambda grid: (grid.tile.height > 1, picture_width(grid), -grid.capacity))
+    rows = max(min(round(area.height / tile_height), area.height // SMALLEST_TILE.height), 1)
+    return Layout(area, cell, columns, rows)

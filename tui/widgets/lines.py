@@ -30,6 +30,10 @@ class Heading(Horizontal):
 class MessageLine(Horizontal):
     """Hints and news, and the progress of indexing. Unlike a toast, it never covers a picture."""
 
+    _text = ""
+    _is_hint = True
+    _progress: Progress | None = None
+
     def compose(self) -> ComposeResult:
         yield Static(id="message")
         yield Static(id="progress")
@@ -37,19 +41,23 @@ class MessageLine(Horizontal):
     def say(self, text: str, tone: Tone = "news") -> None:
         message = self.query_one("#message", Static)
         message.set_classes(tone)
+        self._text, self._is_hint = text, tone == "hint" or not text
         _set(message, text)
+        self.show_progress(self._progress)
 
     def hint(self, text: str) -> None:
-        """Say this, unless that would wipe out a problem."""
-        if not self.query_one("#message").has_class("problem"):
+        """Say this, unless that would wipe out news."""
+        if self._is_hint and text != self._text:
             self.say(text, "hint")
 
     def show_progress(self, progress: Progress | None) -> None:
-        text = ""
+        self._progress, text = progress, ""
         if progress:
-            filled = BAR_WIDTH * progress.done // progress.total if progress.total else 0
-            bar = "█" * filled + "░" * (BAR_WIDTH - filled)
+            share = progress.done / progress.total if progress.total else 0
+            bar = ("█" * int(BAR_WIDTH * share)).ljust(BAR_WIDTH, "░")
             text = f"{progress.stage} {bar} {progress.figures()}"
+            if self._text and len(self._text) + len(text) >= self.size.width:
+                text = f"{progress.stage.split()[0]} {share:.0%}"
         _set(self.query_one("#progress", Static), text)
 
 

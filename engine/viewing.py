@@ -1,0 +1,40 @@
+"""A picture's pixels, for showing it."""
+
+import io
+from contextlib import suppress
+
+from PIL import Image
+
+from picsift.engine.imaging.decode import THUMBNAIL_SIDE, Decoded, decode, thumbnail_jpeg
+from picsift.engine.indexing import scan
+from picsift.engine.ranking import Hit
+from picsift.errors import UnreadablePicture
+from picsift.store.caches import Thumbnails
+
+STRETCH = 1.3  # a thumbnail may be enlarged this much before the original is read instead
+
+
+def original(hit: Hit, side: int) -> Decoded:
+    """From the file itself, with no edge longer than `side`."""
+    try:
+        if not hit.path.is_file():
+            raise UnreadablePicture("the file is gone")
+        if scan.identify(hit.path) != hit.picture:
+            raise UnreadablePicture("the file has changed since it was indexed")
+    except OSError as error:
+        raise UnreadablePicture(scan.reason(error)) from error
+    return decode(hit.path, side)
+
+
+def preview(cache: Thumbnails, hit: Hit, side: int = THUMBNAIL_SIDE) -> Image.Image | None:
+    """Sharp enough to show `side` pixels wide, if it can be. None if nothing of it is left."""
+    if side > STRETCH * THUMBNAIL_SIDE:
+        with suppress(UnreadablePicture):
+            return original(hit, side).image
+    with suppress(OSError):
+        return Image.open(io.BytesIO(cache.read(hit.picture)), formats=["JPEG"]).convert("RGB")
+    with suppress(UnreadablePicture):
+        image = original(hit, THUMBNAIL_SIDE).image
+        cache.write(hit.picture, thumbnail_jpeg(image))
+        return image
+    return None

@@ -1,0 +1,67 @@
+"""The whole folder, a screenful at a time: best first, or by path."""
+
+from asyncio import to_thread
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from picsift.engine.ranking import Hit, Ranking
+from picsift.tui.screens.tiles import Tiles
+from picsift.wording import printable
+
+
+class ListScreen(Tiles):
+    """The order is fixed on opening, so that tiles do not jump about as they are rated."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,pagedown", "leaf(1)", "Next", id="next", tooltip="The next screenful"),
+        Binding(
+            "backspace,pageup", "leaf(-1)", "The previous screenful", id="previous", show=False
+        ),
+        Binding("home,g", "jump(False)", "The first picture", id="first", show=False),
+        Binding("end,G", "jump(True)", "The last picture", id="last", show=False),
+        Binding("escape,r,b", "dismiss", "Back", id="back", tooltip="Back to the search"),
+    ]
+
+    def fetch(self) -> Ranking:
+        raise NotImplementedError
+
+    def on_mount(self) -> None:
+        async def load() -> None:
+            await self.grid.show(await to_thread(self.fetch))
+
+        self.call_after_refresh(self.perform, load, turns=True)
+
+    def action_leaf(self, step: int) -> None:
+        self.go_to(self.grid.on_screen.start + step * self.grid.arrangement.capacity)
+
+    def action_jump(self, to_end: bool) -> None:
+        self.go_to(len(self.grid.source) if to_end else 0)
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_leaf(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_leaf(-1)
+
+
+class ResultsScreen(ListScreen):
+    def fetch(self) -> Ranking:
+        return self.session.ranking()
+
+    def label(self, hit: Hit, index: int) -> str:
+        return f"{index + 1}. {super().label(hit, index)}"
+
+    def position(self) -> str:
+        return f"results {super().position().partition(' of ')[0]}"
+
+
+class BrowseScreen(ListScreen):
+    def fetch(self) -> Ranking:
+        return self.bench.collection.browse()
+
+    def label(self, hit: Hit, index: int) -> str:
+        return printable(hit.path.relative_to(self.bench.collection.folder))
+
+    def position(self) -> str:
+        return f"by path {super().position().partition(' of ')[0]}"

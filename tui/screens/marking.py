@@ -1,0 +1,109 @@
+"""What can be done with the pictures on any screen: rate, undo, ask for more, copy and export."""
+
+import os
+from asyncio import to_thread
+from collections.abc import Callable
+from pathlib import Path
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.message import Message
+
+from picsift.engine.ranking import Hit
+from picsift.engine.session import NEUTRAL, YES
+from picsift.tui.screens.export import ExportDialog
+from picsift.tui.screens.gallery import Gallery
+
+STARS = "Stars: 1-2 no, 3 neutral, 4-5 yes"
+USED_UP = "You have seen every picture. Press r for the results, or e to export."
+CAUGHT_UP = "You have seen all that is indexed so far. Try again in a moment."
+
+
+class Marking(Gallery):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y", "rate(5)", "Yes", id="yes", tooltip="Yes, I want this"),
+        Binding("space", "toggle_yes", "Yes, or unmark", id="toggle", show=False),
+        Binding("n", "rate(1)", "No", id="no", tooltip="No, not this"),
+        *(Binding(f"{n}", f"rate({n})", STARS, id=f"stars.{n}", show=False) for n in range(1, 6)),
+        Binding("a", "all_yes", "Yes to all that are unmarked", id="all", show=False),
+        Binding("u", "undo", "Undo", id="undo", tooltip="Undo a mark or a page"),
+        Binding("m", "more_like", "Yes, and more like this one", id="more", show=False),
+        Binding("c", "copy_path", "Copy the path", id="copy", show=False),
+        Binding("e", "export", "Export", id="export", tooltip="Export the list of yes pictures"),
+    ]
+
+    class PageTurned(Message):
+        """The session has a new page, which belongs on the search screen."""
+
+    class Copied(Message):
+        def __init__(self, content: bytes) -> None:
+            super().__init__()
+            self.content = content
+
+    def action_rate(self, rating: int) -> None:
+        if hit := self.grid.current:
+            self._rate(lambda: {hit.path: rating} if self.session.rating(hit) != rating else {})
+
+    def action_toggle_yes(self) -> None:
+        if hit := self.grid.current:
+            self._rate(
+                lambda: {hit.path: None if (self.session.rating(hit) or 0) > NEUTRAL else YES}
+            )
+
+    def action_all_yes(self) -> None:
+        hits = self.grid.hits
+        self._rate(lambda: {hit.path: YES for hit in hits if not self.session.rating(hit)})
+
+    def _rate(self, ratings: Callable[[], dict[Path, int | None]]) -> None:
+        """`ratings` is called in its turn, when earlier keys have had their effect."""
+        if not self.is_turning:
+            self.perform(lambda: to_thread(self.session.rate, ratings()))
+
+    def action_undo(self) -> None:
+        async def work() -> None:
+            page, before = self.session.page_number, self._ratings()
+            if not await to_thread(self.session.undo):
+                self.messages.say("There is nothing to undo.")
+            elif self.session.page_number != page:
+                await self.after_page_turned()
+            elif changed := [n for n, now in self._ratings().items() if now != before.get(n)]:
+                self.grid.cursor = changed[0]
+            else:
+                self.messages.say("Took back a mark that is not on this screen.")
+
+        self.perform(work)
+
+    def _ratings(self) -> dict[int, int | None]:
+        return dict(zip(self.grid.on_screen, map(self.session.rating, self.grid.hits), strict=True))
+
+    def action_more_like(self) -> None:
+        if hit := self.grid.current:
+            self.turn_page(lambda: self.session.more_like(hit.path))
+
+    def turn_page(self, turn: Callable[[], list[Hit]]) -> None:
+        async def work() -> None:
+            if await to_thread(turn):
+                await self.after_page_turned()
+            else:
+                self.messages.say(CAUGHT_UP if self.bench.indexing else USED_UP)
+
+        if self.grid.hits and not self.is_turning:
+            self.perform(work, turns=True)
+
+    async def after_page_turned(self) -> None:
+        self.post_message(self.PageTurned())
+
+    def action_copy_path(self) -> None:
+        if hit := self.grid.current:
+            self.post_message(self.Copied(os.fsencode(hit.path)))
+            self.messages.say(f"Sent to the clipboard: {hit.path}")
+
+    def action_export(self) -> None:
+        async def work() -> None:
+            if count := len(await to_thread(self.session.marked)):
+                dialog = ExportDialog(self.session, self.bench.collection.folder, count)
+                self.app.push_screen(dialog, lambda news: self.messages.say(news or ""))
+            else:
+                self.messages.say("Nothing is marked yes yet. Press y on a picture that you want.")
+
+        self.perform(work)

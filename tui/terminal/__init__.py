@@ -1,0 +1,1 @@
+"""The terminal itself: what it can do, what it sends, and what is sent to it."""
