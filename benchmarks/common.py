@@ -12,6 +12,7 @@ data = click.option(
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
     help="The folder that holds the picture sets.",
 )
+library = click.option("--library", help="Keep the index here, to save time on the next run.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, not a table.")
 
 

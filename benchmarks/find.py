@@ -79,7 +79,7 @@ def measure(collection: picsift.Collection) -> dict[str, float]:
 @click.command("find", help=__doc__)
 @common.data
 @click.option("--set", "sets", multiple=True, default=["corel5k", "plankton"], show_default=True)
-@click.option("--library", help="Keep the index here, to save time on the next run.")
+@common.library
 @common.as_json
 def command(data: Path, sets: list[str], library: str | None, as_json: bool) -> None:
     rows = {}

@@ -25,11 +25,12 @@ class Details:
 def details(path: Path) -> Details:
     with opened(path) as source:
         status = path.stat()
+        is_photo = source.format == "MPO"  # a JPEG with a preview or depth map attached
         return Details(
-            format=source.format or "",
+            format="JPEG" if is_photo else source.format or "",
             taken=_taken(source),
             camera=_camera(source),
-            pages=getattr(source, "n_frames", 1),
+            pages=1 if is_photo else getattr(source, "n_frames", 1),
             file_bytes=status.st_size,
             modified=datetime.fromtimestamp(status.st_mtime),
         )

@@ -5,6 +5,8 @@ from contextlib import asynccontextmanager
 
 from picsift.tui.app import PicsiftApp
 from picsift.tui.screens.gallery import Gallery
+from picsift.tui.terminal.facts import Terminal
+from picsift.tui.widgets.grid import Grid
 
 
 class User:
@@ -17,11 +19,11 @@ class User:
 
     @property
     def hits(self):
-        return [tile.hit for tile in self.grid.tiles]
+        return self.grid.hits
 
     @property
     def ratings(self):
-        return [tile.rating for tile in self.grid.tiles]
+        return [self.app.session.rating(hit) for hit in self.hits]
 
     @property
     def text(self):
@@ -40,10 +42,12 @@ class User:
 
     def _is_idle(self):
         screen = self.app.screen
-        if isinstance(screen, Gallery) and not screen.grid.tiles:
+        if isinstance(screen, Gallery) and not screen.grid.hits:
             return False
-        # The app's own worker may be waiting for a dialog's answer.
-        busy = [w for w in self.app.workers if w.node is not self.app or not screen.is_modal]
+        # While a dialog is open, other workers may be waiting for its answer.
+        busy = [
+            w for w in self.app.workers if isinstance(w.node, Gallery | Grid) or not screen.is_modal
+        ]
         return len(self.app.screen_stack) > 1 and not busy
 
     async def press(self, *keys):
@@ -62,7 +66,7 @@ class User:
 
 @asynccontextmanager
 async def running(collection, session=None, size=(80, 24), **options):
-    app = PicsiftApp(collection, session, **options)
+    app = PicsiftApp(collection, session, Terminal(), **options)
     async with app.run_test(size=size) as pilot:
         user = User(app, pilot)
         await user.settle()

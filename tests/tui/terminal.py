@@ -1,51 +1,30 @@
 """The real program on a pseudo-terminal, with an emulator reading its screen."""
 
-import fcntl
 import os
-import pty
-import select
-import struct
-import subprocess
+import re
+import signal
 import sys
 import termios
-import time
 
 import pyte
 
-# The program under test. CI points this at copies that are installed outside the checkout.
-PICSIFT = (
-    [os.environ["PICSIFT_UNDER_TEST"]]
-    if "PICSIFT_UNDER_TEST" in os.environ
-    else [sys.executable, "-m", "picsift"]
-)
+from benchmarks.pseudoterminal import PseudoTerminal
+
+# CI points this at copies that are installed outside the checkout.
+INSTALLED = os.environ.get("PICSIFT_UNDER_TEST")
+PICSIFT = [INSTALLED] if INSTALLED else [sys.executable, "-m", "picsift"]
+
+# What the emulator does not know: pictures, and questions.
+FOREIGN = re.compile(rb"\x1b[_P][^\x1b]*\x1b\\|\x1b\][^\a]*\a|\x1b\[[<>?][\d;$]*[cpqSu]")
+UNFINISHED = re.compile(rb"\x1b(?:[_P][^\x1b]*\x1b?|\][^\a]*|\[[^@-~]*)?\Z")
 
 
-class Terminal:
-    def __init__(self, *arguments, size=(100, 30), stdout=None):
+class Terminal(PseudoTerminal):
+    def __init__(self, *arguments, size=(100, 30), program=PICSIFT, **options):
         self.screen = pyte.Screen(*size)
-        self.received = b""
         self._stream = pyte.ByteStream(self.screen)
-        self._master, self._slave = pty.openpty()
-        fcntl.ioctl(self._slave, termios.TIOCSWINSZ, struct.pack("4H", size[1], size[0], 0, 0))
-        self._modes = termios.tcgetattr(self._slave)
-        inherited = {k: v for k, v in os.environ.items() if k not in ("COLUMNS", "LINES", "TMUX")}
-        self.process = subprocess.Popen(
-            [*PICSIFT, *map(str, arguments)],
-            stdin=self._slave,
-            stdout=stdout or self._slave,
-            stderr=self._slave,
-            env=inherited | {"TERM": "xterm-256color"},
-            start_new_session=True,
-        )
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.process.kill()
-        self.process.wait()
-        os.close(self._master)
-        os.close(self._slave)
+        self._unfinished = b""
+        super().__init__([*program, *map(str, arguments)], size=size, **options)
 
     @property
     def text(self):
@@ -54,29 +33,35 @@ class Terminal:
     @property
     def is_restored(self):
         left_app_screen = self.received.rfind(b"\x1b[?1049l") > self.received.rfind(b"\x1b[?1049h")
-        modes = termios.tcgetattr(self._slave)
-        return left_app_screen and not self.screen.cursor.hidden and modes == self._modes
+        has_modes_back = termios.tcgetattr(self.slave) == self.modes_before
+        return left_app_screen and has_modes_back and not self.screen.cursor.hidden
 
-    def type(self, keys):
-        os.write(self._master, keys.encode())
+    def read(self, seconds=0.02):
+        data = super().read(seconds)
+        known = FOREIGN.sub(b"", self._unfinished + data)
+        cut = match.start() if (match := UNFINISHED.search(known)) else len(known)
+        self._stream.feed(known[:cut])
+        self._unfinished = known[cut:]
+        return data
 
-    def until(self, condition):
-        """Read until a text is on the screen, or a function is true."""
-        deadline = time.monotonic() + 90
-        while not (condition in self.text if isinstance(condition, str) else condition()):
-            assert time.monotonic() < deadline, self.text
-            self._read()
+    def until(self, text):
+        self.read_until(lambda: text in self.text)
+
+    def sent_for(self, keys, until):
+        """All that these keys cause to be sent."""
+        before = len(self.received)
+        self.type(keys)
+        self.read_until(lambda: len(self.received) > before and until in self.text)
+        self.exchange("", 0.3)
+        return self.received[before:]
+
+    def resize(self, columns, rows):
+        self.screen.resize(rows, columns)
+        self.set_size((columns, rows))
+        self.process.send_signal(signal.SIGWINCH)
 
     def wait(self):
-        self.until(lambda: self.process.poll() is not None)
-        while self._read():
+        self.read_until(lambda: self.process.poll() is not None)
+        while self.read():
             pass
         return self.process.returncode
-
-    def _read(self):
-        if not select.select([self._master], [], [], 0.02)[0]:
-            return False
-        data = os.read(self._master, 1 << 16)
-        self.received += data
-        self._stream.feed(data)
-        return True

@@ -101,7 +101,7 @@ async def test_results_can_be_paged_and_rated(collection):
         await user.press("enter")
         assert [hit.path for hit in user.hits] == ranked[6:]
         assert "results 7-12" in user.text
-        await user.press("b", "l", "n", "escape")
+        await user.press("backspace", "l", "n", "escape")
         assert user.ratings[0] == 1
 
 
@@ -130,10 +130,10 @@ async def test_help_lists_the_keys_and_how_to_get_the_model(collection):
     async with running(collection, size=(100, 40)) as user:
         await user.until(lambda: "No picture model" in user.text)
         await user.press("question_mark")
-        assert "Take back a mark" in user.text
+        assert "Undo a mark" in user.text
         assert "Could not download" in user.text
         await user.press("escape")
-        assert "Take back a mark" not in user.text
+        assert "Undo a mark" not in user.text
 
 
 async def test_export_asks_before_it_replaces_a_file(collection, tmp_path):
@@ -168,12 +168,60 @@ async def test_the_mouse_moves_and_marks(collection):
         assert user.ratings == [None, 5, None, None, None, None]
 
 
-async def test_a_resize_keeps_the_page_and_the_next_one_fits(collection):
+async def test_a_page_that_no_longer_fits_is_shown_in_parts(collection):
     async with running(collection, size=(156, 45)) as user:
-        hits = user.hits
+        page = user.hits
         await user.pilot.resize_terminal(80, 24)
         await user.settle()
-        assert user.hits == hits
-        assert user.text.count(".png") == len(hits) == 12
+        assert user.hits == page[:6]
         await user.press("enter")
-        assert len(user.hits) == 6
+        assert user.hits == page[6:]
+        assert "page 1 (7-12 of 12)" in user.text
+        await user.press("enter")
+        assert "page 2 · 0 found · 18 of" in user.text
+
+
+async def test_tiles_grow_and_shrink_within_limits(collection):
+    async with running(collection) as user:
+        await user.press("b", "minus")
+        assert len(user.hits) == 8
+        await user.press(*["plus"] * 4)
+        assert len(user.hits) == 1
+        assert "no bigger" in user.text
+
+
+async def test_browsing_goes_by_path_and_can_start_a_search(collection):
+    async with running(collection) as user:
+        await user.press("b")
+        assert [hit.path for hit in user.hits] == sorted(collection.folder.glob("*/*"))[:6]
+        await user.press("j", "j")
+        assert "by path 7-12" in user.text
+        await user.press("end", "m")
+        assert "page 2 · 1 found" in user.text
+        assert set(kinds_of(user.hits)) == {"stripes"}
+
+
+async def test_the_palette_runs_keys_and_changes_the_strategy(collection):
+    async with running(collection) as user:
+        for words, outcome in (("svm", "search-1 · svm"), ("browse", "by path")):
+            await user.pilot.press("ctrl+p", *words)
+            await user.until(lambda: "Key: b" in user.text or "Draw a line" in user.text)
+            await user.press("enter")
+            await user.until(lambda: outcome in user.text)  # noqa: B023
+        assert collection.sessions()[0].strategy == "svm"
+
+
+async def test_searches_are_renamed_and_deleted_in_the_app(collection):
+    collection.session(name="stale")
+    async with running(collection) as user:
+        await user.press("s", "r")
+        await user.pilot.press(*"stale", "enter")
+        await user.until(lambda: "already a session" in user.text)
+        await user.pilot.press("ctrl+u", *"new", "enter")
+        await user.until(lambda: "new (open)" in user.text)
+        await user.press("j", "d")
+        await user.pilot.press(*"yes", "enter")
+        await user.until(lambda: "stale" not in user.text)
+        await user.press("escape")
+        assert "pictures · new" in user.text
+    assert [info.name for info in collection.sessions()] == ["new"]

@@ -1,3 +1,5 @@
+import signal
+import sys
 from pathlib import Path
 
 import pytest
@@ -53,3 +55,20 @@ def test_a_folder_with_nothing_readable_ends_with_a_message(tmp_path):
         assert terminal.wait() == 1
         assert terminal.is_restored
         assert b"could be read" in terminal.received
+
+
+def test_the_terminal_is_restored_after_a_signal(collection):
+    with Terminal(collection.folder) as terminal:
+        terminal.until("page 1")
+        terminal.process.terminate()
+        assert terminal.wait() == 128 + signal.SIGTERM
+        assert terminal.is_restored
+
+
+def test_the_terminal_is_restored_after_a_bug(collection):
+    sabotage = "import picsift, picsift.cli; picsift.Session.undo = None; picsift.cli.main()"
+    with Terminal(collection.folder, program=[sys.executable, "-c", sabotage]) as terminal:
+        terminal.until("page 1")
+        terminal.type("u")
+        assert terminal.wait() == 1
+        assert terminal.is_restored

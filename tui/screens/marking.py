@@ -57,6 +57,7 @@ class Marking(Gallery):
     def _rate(self, ratings: Callable[[], dict[Path, int | None]]) -> None:
         """`ratings` is called in its turn, when earlier keys have had their effect."""
         if not self.is_turning:
+            self.messages.clear_news()
             self.perform(lambda: to_thread(self.session.rate, ratings()))
 
     def action_undo(self) -> None:

@@ -79,7 +79,7 @@ class SearchScreen(Tiles):
 
     async def after_page_turned(self) -> None:
         await self._show(await to_thread(self.session.page))
-        self.messages.say("", "hint")
+        self.messages.clear_news()
 
     async def _show(self, hits: list[Hit]) -> None:
         self._page_shown = self.session.page_number

@@ -4,10 +4,11 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from picsift.tui.terminal.facts import Terminal
+from picsift.tui.terminal.facts import ITERM_SPEAKERS, Terminal
 from picsift.tui.terminal.probe import WAIT_SECONDS
 from picsift.tui.terminal.tmux import Tmux
 
+ALLOW_PASSTHROUGH = "tmux set -g allow-passthrough on"
 SHARP_TERMINALS = "kitty, Ghostty, iTerm2, WezTerm, foot or mlterm"
 
 
@@ -57,17 +58,26 @@ def advise(terminal: Terminal) -> Iterator[Advice]:
 
 def _for_tmux(terminal: Terminal, tmux: Tmux) -> Iterator[Advice]:
     name = terminal.name.lower()
-    is_unknown = not name or name.startswith("tmux")
     if terminal.graphics == "blocks":
-        if tmux.passthrough is not True and (terminal.has_placeholders or is_unknown):
+        if not tmux.passthrough and (
+            not name or name.startswith("tmux") or terminal.has_placeholders
+        ):
             yield Advice(
                 "kitty and Ghostty show sharp pictures through tmux once it lets them pass. "
                 "Run this, and put it (less the word tmux) in ~/.tmux.conf:",
-                "tmux set -g allow-passthrough on",
+                ALLOW_PASSTHROUGH,
+            )
+        elif (speaks_iterm := name.startswith(ITERM_SPEAKERS)) or (
+            terminal.sixel and tmux.passthrough
+        ):
+            allow = "" if tmux.passthrough else f"{ALLOW_PASSTHROUGH}; "
+            yield Advice(
+                "This terminal can show sharp pictures through tmux, but they vanish when tmux "
+                "redraws the pane, until you press Ctrl-L. To have them all the same:",
+                f"{allow}export PICSIFT_GRAPHICS={'iterm' if speaks_iterm else 'sixel'}",
             )
         else:
             yield Advice(
-                "Through tmux, only kitty and Ghostty show sharp pictures. "
                 "Run `picsift doctor` outside tmux to see what this terminal can do there."
             )
         if tmux.true_colour is False:

@@ -50,6 +50,10 @@ class MessageLine(Horizontal):
         if self._is_hint and text != self._text:
             self.say(text, "hint")
 
+    def clear_news(self) -> None:
+        if not self._is_hint:
+            self.say("", "hint")
+
     def show_progress(self, progress: Progress | None) -> None:
         self._progress, text = progress, ""
         if progress:
