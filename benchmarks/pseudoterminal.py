@@ -52,7 +52,7 @@ class PseudoTerminal:
         stdout: IO[str] | None = None,
         environment: Mapping[str, str] | None = None,
     ) -> None:
-        self.received = b""
+        self.received = bytearray()
         self._answers = answers
         self.master, self.slave = pty.openpty()
         self.set_size(size)
@@ -109,4 +109,4 @@ class PseudoTerminal:
         self.type(keys)
         while self.read(quiet_seconds):
             last = time.perf_counter()
-        return self.received[before:], last - start
+        return bytes(self.received[before:]), last - start

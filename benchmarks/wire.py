@@ -8,10 +8,15 @@ from statistics import mean, median
 from tempfile import TemporaryDirectory
 
 import click
+from PIL import Image
+from textual.geometry import Size
 
 import picsift
 from benchmarks import common
 from benchmarks.pseudoterminal import ANSWERS, PseudoTerminal
+from picsift.tui.graphics import RENDERERS
+from picsift.tui.terminal.facts import Cell, Terminal
+from picsift.tui.widgets.layout import arrange
 
 SIZE = (156, 45)
 PAGES = 5
@@ -44,8 +49,20 @@ def ours(
         "launch_seconds": launch,
         "enter_seconds": median(seconds for _, seconds in turns),
         "rating_seconds": rating[1],
+        "encode_seconds": encoding(graphics, pages[0]),
     }
     return row, pages
+
+
+def encoding(graphics: str, page: list[Path]) -> float:
+    """Processor time to turn a page's pictures into what is sent."""
+    renderer, cell = RENDERERS[graphics](Terminal(true_colour=True)), Cell(8, 17)
+    room = arrange(Size(SIZE[0], SIZE[1] - 3), cell, renderer.tile_width).room
+    images = [Image.open(path).convert("RGB") for path in page]
+    start = time.process_time()
+    for image in images:
+        renderer.draw(image, room, cell)
+    return time.process_time() - start
 
 
 def peers(python: Path, graphics: str, pages: list[list[Path]]) -> dict[str, float]:

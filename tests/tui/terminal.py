@@ -53,7 +53,7 @@ class Terminal(PseudoTerminal):
         self.type(keys)
         self.read_until(lambda: len(self.received) > before and until in self.text)
         self.exchange("", 0.3)
-        return self.received[before:]
+        return bytes(self.received[before:])
 
     def resize(self, columns, rows):
         self.screen.resize(rows, columns)

@@ -13,6 +13,7 @@ from PIL import Image
 from textual.geometry import Size
 
 from picsift.tui.graphics import RENDERERS, kitty, sixel
+from picsift.tui.graphics.palette import palettised
 from picsift.tui.terminal.facts import USUAL_CELL, Cell, Terminal
 from picsift.tui.terminal.tmux import Tmux
 from tests.pictures import SAMPLES, difference
@@ -124,3 +125,9 @@ def test_a_cell_gets_the_block_that_matches_it(box, glyph, true_colour):
     cell = screen.buffer[0][0]
     assert (cell.data, cell.bg) == (glyph, "0000ff")
     assert glyph == " " or cell.fg == "ff0000"
+
+
+def test_a_tiny_spot_of_colour_survives_the_palette():
+    image = Image.radial_gradient("L").convert("RGB")
+    image.paste("red", (100, 100, 102, 102))
+    assert palettised(image, 16).convert("RGB").getpixel((100, 100)) == (255, 0, 0)

@@ -77,7 +77,7 @@ class Kitty:
 
 def _png(image: Image.Image) -> bytes:
     if image.width * image.height <= PALETTE_PIXELS:
-        image = palettised(image, 128)
+        image = palettised(image, 96)
     buffer = io.BytesIO()
     image.save(buffer, "PNG", compress_level=3, icc_profile=None)
     return buffer.getvalue()

@@ -1,6 +1,7 @@
 """A list of pictures of any length, shown a screenful at a time, with a cursor."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -20,6 +21,7 @@ from picsift.tui.widgets.layout import Layout
 
 SETTLE_SECONDS = 0.1  # a window that is being dragged is redrawn only when it rests
 SIDE_ROWS = 7  # a tall frame has sides only near its corners, so that a key stays cheap
+DRAWING_THREADS = 3
 MISSING = "(file is gone)"
 
 
@@ -108,7 +110,8 @@ class Grid(Widget):
 
         def screenful() -> Screenful:
             hits = source[first : first + layout.capacity]
-            return Screenful(layout, first, hits, [drawing(hit) for hit in hits])
+            with ThreadPoolExecutor(DRAWING_THREADS) as threads:
+                return Screenful(layout, first, hits, list(threads.map(drawing, hits)))
 
         self._shown, self.source = await asyncio.to_thread(screenful), source
         self.cursor = max(min(wanted, self.on_screen.stop - 1), first)
