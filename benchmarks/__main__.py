@@ -2,10 +2,10 @@
 
 import click
 
-from benchmarks import find, speed, wire
+from benchmarks import durability, find, speed, wire
 
 
-@click.group(commands=[find.command, speed.command, wire.command])
+@click.group(commands=[find.command, speed.command, wire.command, durability.command])
 def main() -> None:
     """Measure picsift. DIR holds labelled pictures as SET/CLASS/FILE; see docs/benchmarks.md."""
 

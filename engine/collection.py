@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -14,31 +13,17 @@ from picsift.engine.contents import Contents, StrPath
 from picsift.engine.examples import Examples
 from picsift.engine.features import RECIPES, models
 from picsift.engine.history import Journal
-from picsift.engine.indexing.indexer import Indexer, IndexReport, Skipped
+from picsift.engine.indexing.indexer import Indexer, IndexReport
 from picsift.engine.indexing.scan import existing_folder, require_picture_files
 from picsift.engine.progress import Listener
 from picsift.engine.ranking import Ranking
 from picsift.engine.session import NO, YES, Session
 from picsift.engine.space import read_features
+from picsift.engine.status import Status, status
 from picsift.engine.strategies import strategy_named
 from picsift.errors import InputError
 from picsift.store.library import Library
 from picsift.store.sessions import Event, SessionInfo
-
-
-@dataclass(frozen=True)
-class Status:
-    files: int
-    """Paths that are indexed and present."""
-    pictures: int
-    """Distinct contents among those files."""
-    features: dict[str, int]
-    skipped: list[Skipped]
-
-    @property
-    def advice(self) -> str | None:
-        """What to do about pictures that lack the model's features, if any do."""
-        return models.advice() if self.features["visual"] < self.pictures else None
 
 
 class Collection:
@@ -78,23 +63,19 @@ class Collection:
 
     def require_pictures(self) -> None:
         """Raise, with the cause, unless some picture in the folder is indexed."""
-        if not self.library.catalog.counts(self.folder)[0]:
+        if not self.count():
             require_picture_files(self.folder)
+            reasons = "".join(f" ({skipped.reason})" for skipped in self.status().skipped[:1])
             raise InputError(
-                f"No picture in {self.folder} could be read. `picsift status` gives the reasons."
+                f"No picture in {self.folder} could be read{reasons}. `picsift status` has more."
             )
 
+    def count(self) -> int:
+        """How many distinct pictures are indexed and present."""
+        return self.library.catalog.counts(self.folder)[1]
+
     def status(self) -> Status:
-        catalog = self.library.catalog
-        coverage = catalog.coverage(self.folder)
-        features = {
-            name: coverage[recipe].pictures if recipe in coverage else 0
-            for name, recipe in RECIPES.items()
-        }
-        skipped = [
-            Skipped(Path(os.fsdecode(raw)), why) for raw, why in catalog.skipped(self.folder)
-        ]
-        return Status(*catalog.counts(self.folder), features, skipped)
+        return status(self.library, self.folder)
 
     def session(
         self,
@@ -141,8 +122,30 @@ class Collection:
         return session
 
     def sessions(self) -> list[SessionInfo]:
-        """Your stored sessions that began in this folder, the most recently used first."""
-        return [info for info in self.library.sessions.all() if info.folder == self.folder]
+        """Your stored sessions of this folder, the most recently used first.
+
+        A session whose own folder is gone counts if this one has that name, or its pictures.
+        """
+        store = self.library.sessions
+        sessions = store.all()
+        homeless = {info.name for info in sessions if not os.path.exists(info.folder)}
+        rated = (
+            {key: names for key, names in store.rated().items() if homeless.intersection(names)}
+            if homeless
+            else {}
+        )
+        here = (
+            {name for key in self._contents.paths(rated) for name in rated[key]} if rated else set()
+        )
+        return [
+            info
+            for info in sessions
+            if info.folder == self.folder
+            or (
+                info.name in homeless
+                and (info.name in here or info.folder.name == self.folder.name)
+            )
+        ]
 
     def browse(self) -> Ranking:
         """Every picture in the order of its path, for reading in slices."""

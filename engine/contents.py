@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from picsift.engine.space import Space, load_space
@@ -14,6 +14,7 @@ StrPath = str | os.PathLike[str]
 
 # While indexing runs, the space is rebuilt only once the folder has grown by this factor.
 GROWTH = 1.25
+REMEMBERED_PATHS = 100_000
 
 
 def absolute(path: StrPath) -> Path:
@@ -28,6 +29,7 @@ class Contents:
         self._revision = -1
         self._loading = threading.Lock()
         self._is_growing = False
+        self._handed_out: dict[Path, int] = {}
 
     def space(self, *, fresh: bool = True) -> Space:
         """The folder's space: up to date if `fresh`, unless indexing is busy changing it."""
@@ -43,13 +45,15 @@ class Contents:
             return self._space
 
     @contextmanager
-    def growing(self) -> Iterator[Callable[[], None]]:
+    def growing(self) -> Iterator[Callable[[Iterable[bytes]], None]]:
         """For an indexer, which calls back after each commit and so does the rebuilding itself.
 
         Searches on other threads then never wait for a rebuild.
         """
 
-        def on_commit() -> None:
+        def on_commit(files: Iterable[bytes]) -> None:
+            for raw in files:
+                self._handed_out.pop(Path(os.fsdecode(raw)), None)
             if self._space:
                 _, pictures = self.library.catalog.counts(self.folder)
                 if pictures >= GROWTH * len(self._space.pictures):
@@ -64,10 +68,16 @@ class Contents:
     def paths(self, pictures: Iterable[int]) -> dict[int, list[Path]]:
         """Every path in the folder of each picture that is there."""
         found = self.library.catalog.paths(self.folder, list(pictures))
-        return {key: [Path(os.fsdecode(raw)) for raw in raws] for key, raws in found.items()}
+        paths = {key: [Path(os.fsdecode(raw)) for raw in raws] for key, raws in found.items()}
+        if len(self._handed_out) > REMEMBERED_PATHS:
+            self._handed_out = {}
+        self._handed_out.update({some[0]: key for key, some in paths.items()})
+        return paths
 
     def pictures_at(self, paths: Sequence[StrPath]) -> list[int]:
         """The indexed picture at each path, however the path is spelled."""
+        with suppress(KeyError):  # so rating what was shown never waits for an indexer's lock
+            return [self._handed_out[Path(path)] for path in paths]
         spellings = [
             (os.fsencode(absolute(path)), os.fsencode(os.path.realpath(absolute(path))))
             for path in paths

@@ -13,7 +13,8 @@ from picsift.engine.features import BUILT_IN, RECIPES, models
 from picsift.engine.indexing import scan
 from picsift.engine.space import Space, read_features
 from picsift.errors import InputError, UnreadablePicture
-from picsift.store.catalog import Catalog, PictureRecord
+from picsift.store.catalog import Catalog
+from picsift.store.records import PictureRecord
 
 
 class Examples:
@@ -66,7 +67,8 @@ class Examples:
         path = Path(os.fsdecode(raw_path))
         if not self._has(picture, recipe):
             with suppress(OSError, UnreadablePicture):
-                if path.is_file() and scan.identify(path) == picture and models.cached():
+                can_help = recipe in BUILT_IN.values() or models.cached()
+                if can_help and path.is_file() and scan.identify(path) == picture:
                     self._describe(picture, path)
         return unit(self._described[picture].vectors[recipe]) if self._has(picture, recipe) else 0
 
@@ -81,7 +83,6 @@ class Examples:
         from picsift.engine.indexing.workers import Workers
 
         with Workers(1, models.cached()) as workers:
-            width, height, vectors, _ = workers.describe(path)
-        self._described[picture] = PictureRecord(picture, width, height, vectors)
+            self._described[picture] = workers.describe(path).record(picture)
         if self._save:  # so that the session resumes even when the file is gone
             self._catalog.add([], [self._described[picture]])

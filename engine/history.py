@@ -8,7 +8,11 @@ from picsift.store.sessions import Event, SessionInfo, SessionStore
 
 
 class History:
-    def __init__(self, steps: Mapping[int, Sequence[Event]]) -> None:
+    def __init__(
+        self, steps: Mapping[int, Sequence[Event]], kin: Mapping[int, Sequence[int]]
+    ) -> None:
+        self.kin = kin
+        """Other versions of a picture that look the same. What is said of one holds for all."""
         self.steps: dict[int, Sequence[Event]] = {}
         self.ratings: dict[int, int] = {}
         """By picture, in the order in which they were first rated. Examples are among them."""
@@ -21,6 +25,11 @@ class History:
 
     def add(self, number: int, events: Sequence[Event]) -> None:
         self.steps[number] = events
+        events = [
+            event._replace(picture=version)
+            for event in events
+            for version in self.kin.get(event.picture, [event.picture])
+        ]
         for kind, picture, rating, path in events:
             self.paths[picture] = path
             if kind == "passed":
@@ -51,7 +60,7 @@ class Journal:
     """Keeps a history and its stored copy in step. The store is always written first."""
 
     def __init__(self, store: SessionStore, source: SessionInfo | None, *, save: bool) -> None:
-        self.history = History(store.steps(source.id) if source else {})
+        self.history = History(store.steps(source.id) if source else {}, {})
         self._store = store
         self._target = source if save else None
 
@@ -75,8 +84,14 @@ class Journal:
         if self._target:
             self._store.retract(self._target.id, last)
         steps = self.history.steps
-        self.history = History({number: steps[number] for number in steps if number != last})
+        self.history = History(
+            {number: steps[number] for number in steps if number != last}, self.history.kin
+        )
         return True
+
+    def relate(self, kin: Mapping[int, Sequence[int]]) -> None:
+        if kin != self.history.kin:
+            self.history = History(self.history.steps, kin)
 
     def set_strategy(self, strategy: str) -> None:
         if self._target:

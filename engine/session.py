@@ -61,6 +61,7 @@ class Session:
         self._contents = contents
         self._examples = examples
         self._journal = journal
+        self._related_in: Space | None = None
 
     @property
     def name(self) -> str | None:
@@ -97,22 +98,22 @@ class Session:
 
         With `pass_over`, the current page's unrated pictures count as a weak "no".
         """
-        history = self._history
+        space, history = self._space(), self._history
         page = history.pages[-1] if pass_over and history.pages else []
         unrated = [key for key in page if key not in history.ratings and key not in history.passed]
         passed = [Event("passed", key, 0, history.paths[key]) for key in unrated]
-        return self._turn_page(passed, history.ratings, {*history.passed, *unrated})
+        return self._turn_page(space, passed, history.ratings, {*history.passed, *unrated})
 
     def more_like(self, path: StrPath) -> list[Hit]:
         """Rate a picture yes, and show the unseen pictures that are most like that one."""
         [event] = self._rating_events({path: YES})
-        return self._turn_page([event], {event.picture: YES}, set())
+        return self._turn_page(self._space(), [event], {event.picture: YES}, set())
 
     def page(self) -> list[Hit]:
         """The current page again, less any picture that has left the folder."""
         if not self._history.pages:
             return []
-        space = self._contents.space()
+        space = self._space()
         rows = locate(space.pictures, self._history.pages[-1])
         rows = rows[rows >= 0]
         return as_hits(self._contents, space.pictures[rows], self._score(space, space.codes[rows]))
@@ -131,7 +132,7 @@ class Session:
 
     def ranking(self) -> Ranking:
         """The whole collection, best first, for reading in slices."""
-        space = self._contents.space()
+        space = self._space()
         scores = self._score(space, space.codes)
         ratings = self._history.ratings
         rows = locate(space.pictures, list(ratings))
@@ -141,6 +142,7 @@ class Session:
 
     def marked(self) -> list[Path]:
         """Every path in the folder of the pictures rated yes: most stars first, then as rated."""
+        self._relate()
         ratings = self._history.ratings
         liked = sorted(
             (key for key in ratings if ratings[key] > NEUTRAL), key=lambda k: -ratings[k]
@@ -165,10 +167,20 @@ class Session:
         """Delete the stored session if it holds no example and no rating."""
         self._journal.discard_if_unrated()
 
-    def _turn_page(
-        self, events: list[Event], ratings: Mapping[int, int], passed: set[int]
-    ) -> list[Hit]:
+    def _space(self) -> Space:
+        """The folder as it is now, with the history carried over to files that were edited."""
         space = self._contents.space()
+        if space is not self._related_in:
+            self._relate()
+            self._related_in = space
+        return space
+
+    def _relate(self) -> None:
+        self._journal.relate(self._contents.library.lineage.kin(list(self._history.paths)))
+
+    def _turn_page(
+        self, space: Space, events: list[Event], ratings: Mapping[int, int], passed: set[int]
+    ) -> list[Hit]:
         seen = locate(space.pictures, [*self._history.paths, *(e.picture for e in events)])
         unseen = np.delete(np.arange(len(space.pictures)), seen[seen >= 0])
         feedback = self._feedback(space, ratings, passed)

@@ -13,6 +13,10 @@ class UnreadablePicture(InputError):
     """A file is not a picture that can be decoded."""
 
 
+class PassingTrouble(UnreadablePicture):
+    """A file could not be read just now, though it may be fine."""
+
+
 class TargetExists(InputError):
     """Writing would replace a file, and nobody asked for that."""
 

@@ -13,13 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picsift.store.atomic import replacing
+from picsift.store.permissions import make_directories, share
 
 
 @contextmanager
 def _writing(path: Path) -> Iterator[Path]:
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_directories(path.parent)
     with replacing(path) as scratch:
         yield scratch
+        share(scratch)
 
 
 class Thumbnails:
@@ -37,6 +39,10 @@ class Thumbnails:
     def write(self, picture: int, jpeg: bytes) -> None:
         with suppress(OSError), _writing(self._path(picture)) as scratch:
             scratch.write_bytes(jpeg)
+
+    def remove(self, picture: int) -> None:
+        with suppress(OSError):
+            self._path(picture).unlink()
 
     def _path(self, picture: int) -> Path:
         name = picture.to_bytes(8, signed=True).hex()
@@ -59,6 +65,10 @@ class Matrices:
     def write(self, folder: Path, arrays: Mapping[str, Any]) -> None:
         with suppress(OSError), _writing(self._path(folder)) as scratch, scratch.open("wb") as file:
             np.savez(file, **arrays)
+
+    def remove(self, folder: Path) -> None:
+        with suppress(OSError):
+            self._path(folder).unlink()
 
     def _path(self, folder: Path) -> Path:
         return self._directory / f"{blake3.blake3(os.fsencode(folder)).hexdigest(16)}.npz"

@@ -1,39 +1,22 @@
 """The catalogue: which file holds which picture, and each picture's vectors."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from picsift.store.database import Connection, Database, objects, scalar, table
-
-Keys = NDArray[np.int64]
-Codes = NDArray[np.int8]
+from picsift.store.records import Codes, FileRecord, Keys, PictureRecord
 
 # "0" is the byte after "/", so this range holds exactly the paths below a folder.
 BELOW = "(path >= $folder || '/'::BLOB AND path < $folder || '0'::BLOB)"
-PRESENT = f"SELECT * FROM files WHERE present AND picture IS NOT NULL AND {BELOW}"
+PRESENT = f"SELECT * FROM files WHERE present AND problem IS NULL AND {BELOW}"
 DESCRIBED = """
     SELECT picture FROM vectors WHERE recipe IN $recipes
     GROUP BY picture HAVING count(*) = len($recipes)
 """
-
-
-class FileRecord(NamedTuple):
-    path: bytes
-    stamp: int | None
-    picture: int | None = None
-    problem: str | None = None
-
-
-class PictureRecord(NamedTuple):
-    picture: int
-    width: int
-    height: int
-    vectors: Mapping[str, Codes]
 
 
 class Coverage(NamedTuple):
@@ -43,11 +26,11 @@ class Coverage(NamedTuple):
     checksum: int
 
 
-def _below(folder: Path) -> dict[str, object]:
+def below(folder: Path) -> dict[str, object]:
     return {"folder": os.fsencode(folder).rstrip(b"/")}
 
 
-def _want(connection: Connection, pictures: Sequence[int] | Keys) -> None:
+def want(connection: Connection, pictures: Sequence[int] | Keys) -> None:
     connection.register("wanted", {"picture": np.asarray(pictures, np.int64)})
 
 
@@ -55,10 +38,13 @@ class Catalog:
     def __init__(self, database: Database) -> None:
         self._transaction = database.transaction
 
-    def reconcile(self, folder: Path, paths: Sequence[bytes], stamps: Sequence[int]) -> list[bytes]:
+    def reconcile(
+        self, folder: Path, paths: Sequence[bytes], stamps: Sequence[int], means: str
+    ) -> list[bytes]:
         """Compare a listing with the catalogue, and return the paths that are new or changed.
 
         Files that are gone or changed are hidden, never deleted, and show again if they return.
+        A file that was skipped with other `means` at hand counts as changed.
         """
         listing = {"path": objects(paths), "stamp": np.asarray(stamps, np.int64)}
         listed = "SELECT path::BLOB AS path, stamp FROM listing"
@@ -67,11 +53,12 @@ class Catalog:
             differences = connection.execute(
                 f"""
                 SELECT path, seen.path IS NOT NULL,
-                       coalesce(known.stamp = seen.stamp, false) AS unchanged, known.present
+                       coalesce(known.stamp = seen.stamp, false)
+                           AND coalesce(means = $means, true) AS unchanged, known.present
                 FROM (FROM files WHERE {BELOW}) AS known FULL JOIN ({listed}) AS seen USING (path)
                 WHERE unchanged != known.present OR (seen.path IS NOT NULL AND NOT unchanged)
                 """,
-                _below(folder),
+                below(folder) | {"means": means},
             ).fetchall()
         flipped = [
             path for path, _, unchanged, present in differences if present is (not unchanged)
@@ -118,7 +105,7 @@ class Catalog:
             rows = connection.execute(
                 f"SELECT min(path) FROM ({PRESENT}) ANTI JOIN ({DESCRIBED}) USING (picture) "
                 "GROUP BY picture",
-                _below(folder) | {"recipes": list(recipes)},
+                below(folder) | {"recipes": list(recipes)},
             ).fetchall()
         return [path for (path,) in rows]
 
@@ -129,7 +116,7 @@ class Catalog:
                 SELECT recipe, count(*), bit_xor(picture)
                 FROM vectors SEMI JOIN ({PRESENT}) USING (picture) GROUP BY recipe
                 """,
-                _below(folder),
+                below(folder),
             ).fetchall()
         return {recipe: Coverage(count, checksum) for recipe, count, checksum in rows}
 
@@ -137,7 +124,7 @@ class Catalog:
         """The folder's indexed files, and the distinct pictures in them."""
         with self._transaction() as connection:
             query = f"SELECT count(*), count(DISTINCT picture) FROM ({PRESENT})"
-            [(files, pictures)] = connection.execute(query, _below(folder)).fetchall()
+            [(files, pictures)] = connection.execute(query, below(folder)).fetchall()
         return files, pictures
 
     def skipped(self, folder: Path) -> list[tuple[bytes, str]]:
@@ -147,29 +134,29 @@ class Catalog:
                 SELECT path, problem FROM files
                 WHERE present AND problem IS NOT NULL AND {BELOW} ORDER BY path
                 """,
-                _below(folder),
+                below(folder),
             ).fetchall()
 
     def pictures(self, folder: Path) -> Keys:
         """The folder's pictures, sorted by their hash."""
         with self._transaction() as connection:
             query = f"SELECT DISTINCT picture FROM ({PRESENT}) ORDER BY picture"
-            return np.asarray(connection.execute(query, _below(folder)).fetchnumpy()["picture"])
+            return np.asarray(connection.execute(query, below(folder)).fetchnumpy()["picture"])
 
     def in_path_order(self, folder: Path) -> Keys:
         """The folder's pictures, sorted by their first path."""
         with self._transaction() as connection:
             query = f"SELECT picture FROM ({PRESENT}) GROUP BY picture ORDER BY min(path)"
-            return np.asarray(connection.execute(query, _below(folder)).fetchnumpy()["picture"])
+            return np.asarray(connection.execute(query, below(folder)).fetchnumpy()["picture"])
 
     def paths(self, folder: Path, pictures: Sequence[int] | Keys) -> dict[int, list[bytes]]:
         """Every present path of these pictures, sorted."""
         with self._transaction() as connection:
-            _want(connection, pictures)
+            want(connection, pictures)
             rows = connection.execute(
                 f"SELECT picture, path FROM ({PRESENT}) SEMI JOIN wanted USING (picture) "
                 "ORDER BY path",
-                _below(folder),
+                below(folder),
             ).fetchall()
         paths: dict[int, list[bytes]] = {}
         for picture, path in rows:
@@ -189,7 +176,7 @@ class Catalog:
     def vectors(self, recipe: str, pictures: Sequence[int] | Keys) -> tuple[Keys, Codes]:
         """Those of the pictures that have this recipe's vector, and the vectors, in any order."""
         with self._transaction() as connection:
-            _want(connection, pictures)
+            want(connection, pictures)
             columns = connection.execute(
                 "SELECT picture, codes FROM vectors SEMI JOIN wanted USING (picture) "
                 "WHERE recipe = ?",
@@ -204,8 +191,15 @@ def _replace_files(connection: Connection, files: Sequence[FileRecord]) -> None:
     connection.register("new_files", table(files, *FileRecord._fields))
     connection.execute(
         """
-        DELETE FROM files WHERE path IN (SELECT path FROM new_files);
-        INSERT INTO files BY NAME SELECT *, true AS present FROM new_files
+        INSERT INTO superseded
+            SELECT path, files.picture FROM files JOIN new_files USING (path)
+            WHERE files.picture != new_files.picture::BIGINT;
+        MERGE INTO files USING new_files AS new USING (path)
+            WHEN MATCHED THEN UPDATE SET
+                stamp = new.stamp, present = true, problem = new.problem, means = new.means,
+                picture = coalesce(new.picture::BIGINT, files.picture)
+            WHEN NOT MATCHED THEN INSERT
+                VALUES (new.path, new.stamp, true, new.picture, new.problem, new.means)
         """
     )
 
@@ -216,7 +210,8 @@ def _insert_pictures(connection: Connection, pictures: Sequence[PictureRecord]) 
         for record in pictures
         for recipe, codes in record.vectors.items()
     ]
-    connection.register("new_pictures", table(pictures, "picture", "width", "height"))
+    rows = [(*record[:4], record.family or record.picture) for record in pictures]
+    connection.register("new_pictures", table(rows, "picture", "width", "height", "look", "family"))
     connection.register("new_vectors", table(vectors, "recipe", "picture", "codes"))
     connection.execute(
         """

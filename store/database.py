@@ -4,6 +4,7 @@ DuckDB lets only one process open a file for writing. So nobody keeps it open: e
 takes a lock, attaches the file, runs one transaction and detaches.
 """
 
+import errno
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,8 +17,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picsift.errors import LibraryError
-from picsift.store import locks
+from picsift.store import interrupts, locks
 from picsift.store.atomic import replacing
+from picsift.store.permissions import copy_access, share
 
 Connection = duckdb.DuckDBPyConnection
 
@@ -54,33 +56,64 @@ def scalar(connection: Connection, query: str, *parameters: object) -> Any:
 
 
 class Database:
-    def __init__(self, engine: Connection, path: Path, migrations: Sequence[str]) -> None:
+    """Made on first use. A `private` one is its owner's alone, even in a shared library."""
+
+    def __init__(
+        self, engine: Connection, path: Path, migrations: Sequence[str], *, private: bool = False
+    ) -> None:
         self._engine = engine
         self._path = path
         self._migrations = migrations
+        self._private = private
         self._is_current = False
+
+    def check(self) -> None:
+        """Raise, changing nothing, if the file is from a newer picsift."""
+        if self._exists():
+            with self._locked(), self._attached(self._path, write=False) as connection:
+                self._is_current = self._version(connection) == len(self._migrations)
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[Connection]:
+        with self._locked():
+            if not self._is_current:
+                self._migrate()
+            with self._attached(self._path, write=write) as connection:
+                self._version(connection)  # a newer picsift may have migrated it meanwhile
+                yield connection
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
         try:
-            with locks.exclusive(self._path):
-                if not self._is_current:
-                    self._migrate()
-                with self._attached(self._path, write=write) as connection:
-                    self._version(connection)  # a newer picsift may have migrated it meanwhile
-                    yield connection
+            with locks.exclusive(self._path), interrupts.deferred():
+                yield
         except (OSError, duckdb.OperationalError, duckdb.FatalException) as error:
-            cause = error.strerror if isinstance(error, OSError) else str(error).splitlines()[0]
-            raise LibraryError(
-                f"Cannot use {self._path}: {cause}. Check that its disk has room and that you "
-                "may write there, or choose another library with --library."
-            ) from error
+            raise LibraryError(self._explain(error)) from error
+
+    def _explain(self, error: Exception) -> str:
+        cause = getattr(error, "strerror", None) or str(error).splitlines()[0]
+        if any(os.strerror(code) in cause for code in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
+            return (
+                f"There is no room left for {self._path}. All that was saved before is safe. "
+                "Free some space and try again, or choose another library with --library."
+            )
+        return (
+            f"Cannot use {self._path}: {cause}. Check that you may write there. If the file is "
+            "damaged, move it away; or choose another library with --library."
+        )
+
+    def _exists(self) -> bool:
+        return os.path.isfile(self._path) and os.path.getsize(self._path) > 0
 
     def _migrate(self) -> None:
-        if not self._path.exists():
+        if not self._exists():
             with replacing(self._path) as scratch, self._attached(scratch, write=True) as fresh:
                 fresh.execute("CREATE TABLE format AS SELECT 0 AS version")
                 fresh.execute("COMMIT; CHECKPOINT; BEGIN")  # only the main file gets renamed
+                if self._private:
+                    scratch.chmod(0o600)
+                else:
+                    share(scratch)
         with self._attached(self._path, write=False) as connection:
             version = self._version(connection)
         if version < len(self._migrations):
@@ -110,7 +143,7 @@ class Database:
     @contextmanager
     def _attached(self, path: Path, *, write: bool) -> Iterator[Connection]:
         alias = f"file_{os.urandom(4).hex()}"
-        literal = str(path).replace("'", "''")  # ATTACH takes no parameters
+        literal = os.fsencode(path).decode().replace("'", "''")  # ATTACH takes no parameters
         with self._engine.cursor() as connection:
             try:
                 connection.execute(
@@ -118,6 +151,8 @@ class Database:
                     f"USE {alias}; BEGIN"
                 )
                 yield connection
+                if write:
+                    _prepare_log(path)
                 connection.execute("COMMIT")
             except BaseException:
                 with suppress(duckdb.Error):
@@ -128,3 +163,11 @@ class Database:
                 # the write-ahead log all the same.
                 with suppress(duckdb.Error):
                     connection.execute(f"USE memory; DETACH DATABASE IF EXISTS {alias}")
+
+
+def _prepare_log(path: Path) -> None:
+    """DuckDB would make it by the writer's umask, and left by a crash it would shut others out."""
+    log = path.with_name(f"{path.name}.wal")
+    if path.suffix == ".duckdb" and not log.exists():
+        log.touch()
+        copy_access(path, log)

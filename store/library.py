@@ -1,7 +1,7 @@
 """A library: the directory that holds the catalogue, each user's sessions, and the caches."""
 
-import getpass
 import os
+import pwd
 from pathlib import Path
 
 import platformdirs
@@ -11,6 +11,7 @@ from picsift.store import schema
 from picsift.store.caches import Matrices, Thumbnails
 from picsift.store.catalog import Catalog
 from picsift.store.database import Database, connect
+from picsift.store.lineage import Lineage
 from picsift.store.sessions import SessionStore
 
 
@@ -18,10 +19,14 @@ class Library:
     def __init__(self, directory: str | os.PathLike[str] | None = None) -> None:
         self.directory = _prepare(directory or os.environ.get("PICSIFT_LIBRARY"))
         self._engine = connect()
-        catalog_file = self.directory / "catalog.duckdb"
-        sessions_file = self.directory / f"sessions-{_user()}.duckdb"
-        self.catalog = Catalog(Database(self._engine, catalog_file, schema.CATALOG))
-        self.sessions = SessionStore(Database(self._engine, sessions_file, schema.SESSIONS))
+        catalog = Database(self._engine, self.directory / "catalog.duckdb", schema.CATALOG)
+        own_file = self.directory / f"sessions-{_user()}.duckdb"
+        sessions = Database(self._engine, own_file, schema.SESSIONS, private=True)
+        catalog.check()
+        sessions.check()
+        self.catalog = Catalog(catalog)
+        self.lineage = Lineage(catalog)
+        self.sessions = SessionStore(sessions)
         self.thumbnails = Thumbnails(self.directory / "cache" / "thumbnails")
         self.matrices = Matrices(self.directory / "cache" / "matrices")
 
@@ -31,7 +36,8 @@ class Library:
 
 def _prepare(chosen: str | os.PathLike[str] | None) -> Path:
     directory = Path(chosen or platformdirs.user_data_dir("picsift")).expanduser().resolve()
-    if "?" in str(directory) or not str(directory).isprintable():
+    spelling = os.fsencode(directory).decode(errors="surrogateescape")
+    if "?" in spelling or not spelling.isprintable():
         raise LibraryError(
             f"DuckDB cannot open files in {directory}, because of a '?' or an unprintable "
             "character in that path. Choose another place with --library."
@@ -49,6 +55,6 @@ def _prepare(chosen: str | os.PathLike[str] | None) -> Path:
 
 def _user() -> str:
     try:
-        return getpass.getuser().replace("/", "_")
-    except (KeyError, OSError):  # containers often run under an id that has no name
-        return str(os.getuid())
+        return pwd.getpwuid(os.geteuid()).pw_name.replace("/", "_")
+    except KeyError:  # containers often run under an id that has no name
+        return str(os.geteuid())

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from picsift.errors import LibraryError
+from picsift.store.permissions import share
 
 PATIENCE_SECONDS = 60.0
 POLL_SECONDS = 0.002
@@ -29,7 +30,10 @@ def exclusive(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _flock(path: Path, deadline: float) -> Iterator[None]:
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    if not path.exists():
+        path.touch()
+        share(path)
+    descriptor = os.open(path, os.O_RDWR)
     try:
         while not _try_flock(descriptor, path):
             if time.monotonic() > deadline:

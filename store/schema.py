@@ -13,13 +13,20 @@ CATALOG = (
         path    BLOB NOT NULL,      -- absolute, in the file system's own bytes
         stamp   BIGINT,             -- changes when the file does; NULL asks for another try
         present BOOLEAN NOT NULL,   -- false while the file is away
-        picture BIGINT,             -- a hash of all its bytes; NULL if it was skipped
-        problem VARCHAR             -- why it was skipped
+        picture BIGINT,             -- a hash of all its bytes, as last read
+        problem VARCHAR,            -- why it is skipped, if it is
+        means   VARCHAR             -- the decoders that were at hand then
     );
     CREATE TABLE pictures (
         picture BIGINT NOT NULL,
         width   INTEGER NOT NULL,
-        height  INTEGER NOT NULL
+        height  INTEGER NOT NULL,
+        look    BLOB NOT NULL,      -- a 16 x 16 RGB miniature
+        family  BIGINT NOT NULL     -- shared by the versions of a file that look the same
+    );
+    CREATE TABLE superseded (       -- what a path held before it was edited
+        path    BLOB NOT NULL,
+        picture BIGINT NOT NULL
     );
     CREATE TABLE vectors (
         recipe  VARCHAR NOT NULL,   -- a feature's name, model and preprocessing

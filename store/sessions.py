@@ -4,7 +4,7 @@ import itertools
 import os
 import time
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -21,6 +21,15 @@ class Event(NamedTuple):
     picture: int
     rating: int
     path: bytes
+
+
+class WholeSession(NamedTuple):
+    name: str
+    folder: Path
+    strategy: str
+    seed: int
+    updated: float
+    steps: list[list[Event]]
 
 
 @dataclass(frozen=True)
@@ -57,9 +66,37 @@ class SessionStore:
                 numbered = (f"search-{number}" for number in itertools.count(1))
                 name = next(free for free in numbered if free not in taken)
             if name not in taken:
-                row = [uuid.uuid4(), _valid(name), os.fsencode(folder), strategy, seed, time.time()]
-                connection.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?)", row)
+                _insert(connection, name, folder, strategy, seed, time.time())
+            elif not _named(connection, name).folder.exists():  # it follows a folder that moved
+                move = "UPDATE sessions SET folder = ? WHERE name = ?"
+                connection.execute(move, [os.fsencode(folder), name])
             return _named(connection, name)
+
+    def add(self, sessions: Sequence[WholeSession]) -> list[str | None]:
+        """Store all or none. Returns the name that each got, or None for one already here."""
+        names: list[str | None] = []
+        with self._transaction(write=True) as connection:
+            for name, folder, strategy, seed, updated, steps in sessions:
+                taken = _names(connection)
+                for free in itertools.chain([name], (f"{name}-{n}" for n in itertools.count(2))):
+                    if free not in taken:
+                        session = _insert(connection, free, folder, strategy, seed, updated)
+                        _insert_steps(connection, session, dict(enumerate(steps, 1)))
+                        names.append(free)
+                        break
+                    if list(_steps(connection, _named(connection, free).id).values()) == steps:
+                        names.append(None)
+                        break
+        return names
+
+    def rated(self) -> dict[int, list[str]]:
+        """Every picture that has a rating, and the sessions that gave one."""
+        with self._transaction() as connection:
+            query = """
+                SELECT picture, list(name ORDER BY name) FROM ratings JOIN sessions USING (session)
+                WHERE rating > 0 GROUP BY picture
+            """
+            return dict(connection.execute(query).fetchall())
 
     def rename(self, name: str, new_name: str) -> None:
         with self._transaction(write=True) as connection:
@@ -87,15 +124,7 @@ class SessionStore:
 
     def steps(self, session: uuid.UUID) -> dict[int, list[Event]]:
         with self._transaction() as connection:
-            rows = connection.execute(
-                "SELECT step, kind, picture, rating, path FROM events WHERE session = ? "
-                "ORDER BY step, position",
-                [session],
-            ).fetchall()
-        steps: dict[int, list[Event]] = {}
-        for step, *event in rows:
-            steps.setdefault(step, []).append(Event(*event))
-        return steps
+            return _steps(connection, session)
 
     def append(self, session: uuid.UUID, events: Sequence[Event]) -> int:
         """Store one step and return its number. It is on disk when this returns."""
@@ -105,12 +134,7 @@ class SessionStore:
                 raise InputError("This session was deleted by another picsift. Start a new one.")
             following = "SELECT coalesce(max(step), 0) + 1 FROM events WHERE session = ?"
             step: int = scalar(connection, following, session)
-            rows = [(*event, position) for position, event in enumerate(events)]
-            connection.register("new_events", table(rows, *Event._fields, "position"))
-            connection.execute(
-                "INSERT INTO events BY NAME SELECT *, ? AS session, ? AS step FROM new_events",
-                [session, step],
-            )
+            _insert_steps(connection, session, {step: events})
         return step
 
     def retract(self, session: uuid.UUID, step: int) -> None:
@@ -122,6 +146,35 @@ def _valid(name: str) -> str:
     if not name.strip() or len(name) > LONGEST_NAME or not name.isprintable():
         raise InputError(f"A session's name must be 1 to {LONGEST_NAME} printable characters.")
     return name
+
+
+def _insert(
+    connection: Connection, name: str, folder: Path, strategy: str, seed: int, updated: float
+) -> uuid.UUID:
+    session = uuid.uuid4()
+    row = [session, _valid(name), os.fsencode(folder), strategy, seed, updated]
+    connection.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?)", row)
+    return session
+
+
+def _insert_steps(
+    connection: Connection, session: uuid.UUID, steps: Mapping[int, Sequence[Event]]
+) -> None:
+    rows = [(*event, step, n) for step, events in steps.items() for n, event in enumerate(events)]
+    if rows:
+        connection.register("new_events", table(rows, *Event._fields, "step", "position"))
+        query = "INSERT INTO events BY NAME SELECT *, ? AS session FROM new_events"
+        connection.execute(query, [session])
+
+
+def _steps(connection: Connection, session: uuid.UUID) -> dict[int, list[Event]]:
+    query = "SELECT step, kind, picture, rating, path FROM events WHERE session = ?"
+    steps: dict[int, list[Event]] = {}
+    for step, *event in connection.execute(
+        f"{query} ORDER BY step, position", [session]
+    ).fetchall():
+        steps.setdefault(step, []).append(Event(*event))
+    return steps
 
 
 def _delete(connection: Connection, session: uuid.UUID) -> None:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import tifffile
 from PIL import Image, ImageDraw
 
 SAMPLES = Path(__file__).parents[1] / "sample_images"
@@ -49,3 +50,19 @@ def reference_pictures():
     """One sample of each kind, and a speck on white: the hardest case for eight-bit arithmetic."""
     pictures = [Image.open(path).convert("RGB") for path in sorted(SAMPLES.glob("*/01.jpg"))]
     return [*pictures, pictures[0].convert("L").resize((40, 30)).convert("RGB")]
+
+
+def write_dng(path, photo, preview=None):
+    """The photo as a sensor would see it, from a camera held on its side."""
+    sideways = photo.resize((800, 600)).transpose(Image.Transpose.ROTATE_90)
+    light = (np.asarray(sideways) / 255) ** 2.2 * 65535
+    rows, columns = np.indices(light.shape[:2])
+    mosaic = light[rows, columns, rows % 2 + columns % 2].astype(np.uint16)
+    camera = [(50706, "B", 4, (1, 4, 0, 0)), (271, "s", 0, "Acme"), (274, "H", 1, 6)]
+    sensor = [(33421, "H", 2, (2, 2)), (33422, "B", 4, (0, 1, 1, 2))]
+    with tifffile.TiffWriter(path) as tiff:
+        if preview:
+            shown = np.asarray(preview.resize((800, 600)).transpose(Image.Transpose.ROTATE_90))
+            options = {"compression": "jpeg", "rowsperstrip": 800, "subfiletype": 1, "subifds": 1}
+            tiff.write(shown, extratags=camera, **options)
+        tiff.write(mosaic, photometric="cfa", extratags=sensor + ([] if preview else camera))

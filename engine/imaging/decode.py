@@ -1,24 +1,25 @@
 """The one way from a file to upright sRGB pixels, for features, thumbnails and views alike."""
 
+import errno
 import io
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
+from typing import BinaryIO
 
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
-from picsift.engine.imaging import pixels
-from picsift.engine.imaging.formats import FORMATS
-from picsift.errors import UnreadablePicture
+from picsift.engine.imaging.colour import srgb
+from picsift.engine.imaging.formats import FORMATS, HEIC
+from picsift.engine.imaging.readers import deep_png, pillow, raw, tiff
+from picsift.engine.imaging.source import Source, camera, fitted, taken
+from picsift.errors import PassingTrouble, UnreadablePicture
 
 THUMBNAIL_SIDE = 384
 MEMORY_BUDGET = 1_000_000_000
-
-# Pillow's own limit would refuse 200-megapixel photos, which are cheap to read at a smaller
-# scale. The memory budget takes its place.
-Image.MAX_IMAGE_PIXELS = None
+HEIC_BRANDS = (b"ftypheic", b"ftypheix", b"ftyphevc")
 
 UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
@@ -37,42 +38,51 @@ class Decoded:
     width: int
     """Of the upright original, as is `height`."""
     height: int
+    format: str = ""
+    part: str = ""
+    """For a file of several pages or frames, the one that stands for it."""
+    taken: datetime | None = None
+    camera: str = ""
+
+
+def decode(path: Path, side: int = THUMBNAIL_SIDE) -> Decoded:
+    """Read a picture, scaled down so that neither edge is longer than `side`."""
+    with opened(path, side) as source:
+        image, profile, tags = source.load()
+        size = fitted(image.size, side)
+        image = srgb(image.resize(size, Image.Resampling.BICUBIC, reducing_gap=2), profile)
+        turn = next((way for key, way in UPRIGHT.items() if key == tags.get("Orientation")), None)
+        image = image if turn is None else image.transpose(turn)
+        width, height = sorted(source.size, reverse=image.width > image.height)
+        return Decoded(
+            image, width, height, source.format, source.part(), taken(tags), camera(tags)
+        )
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[Image.Image]:
-    """The file with its header read. Whatever goes wrong inside becomes `UnreadablePicture`."""
+def opened(path: Path, side: int = THUMBNAIL_SIDE) -> Iterator[Source]:
+    """A picture that fits the memory budget. What goes wrong inside becomes `UnreadablePicture`."""
     try:
         with path.open("rb") as file:
-            if os.fstat(file.fileno()).st_size == 0:
-                raise UnreadablePicture("the file is empty")
-            Image.init()
-            # Naming the formats keeps out the rest: PostScript saved as .jpg would run Ghostscript.
-            yield Image.open(file, formats=[name for name in FORMATS if name in Image.OPEN])
+            source = _open_source(file, path.suffix.lower(), side)
+            if source.memory > MEMORY_BUDGET:
+                raise UnreadablePicture(
+                    "too large: {} x {} pixels need ".format(*source.size)
+                    + f"{source.memory / 1e9:.1f} GB to decode, and the limit is "
+                    f"{MEMORY_BUDGET / 1e9:.0f} GB; save a smaller copy"
+                )
+            yield source
     except UnreadablePicture:
         raise
     except UnidentifiedImageError as error:
         raise UnreadablePicture("not a picture in a format that picsift reads") from error
     except Exception as error:  # decoders raise all sorts on damaged files
-        reason = getattr(error, "strerror", None) or f"damaged ({error or type(error).__name__})"
-        raise UnreadablePicture(reason) from error
-
-
-def decode(path: Path, side: int = THUMBNAIL_SIDE) -> Decoded:
-    """Read a picture, scaled down so that neither edge is longer than `side`."""
-    with opened(path) as source:
-        width, height = source.size
-        scale = min(side / max(width, height), 1)
-        size = max(round(width * scale), 1), max(round(height * scale), 1)
-        source.draft(None, size)
-        _check_budget(source)
-        source.load()
-        small = pixels.eight_bit(source).resize(size, Image.Resampling.BICUBIC, reducing_gap=2)
-        image = pixels.srgb(small, source.info.get("icc_profile"))
-        orientation = _orientation(source)
-    if orientation in UPRIGHT:
-        image = image.transpose(UPRIGHT[orientation])
-    return Decoded(image, height, width) if orientation > 4 else Decoded(image, width, height)
+        if isinstance(error, MemoryError) or getattr(error, "errno", None) not in (
+            None,
+            errno.EINVAL,
+        ):
+            raise PassingTrouble(getattr(error, "strerror", "out of memory").lower()) from error
+        raise UnreadablePicture(f"damaged ({str(error) or type(error).__name__})") from error
 
 
 def thumbnail_jpeg(image: Image.Image) -> bytes:
@@ -81,21 +91,15 @@ def thumbnail_jpeg(image: Image.Image) -> bytes:
     return buffer.getvalue()
 
 
-def _check_budget(source: Image.Image) -> None:
-    plain = not source.has_transparency_data
-    bytes_a_pixel = {"L": 1, "RGB": 4, "CMYK": 4}.get(source.mode, 12) if plain else 8
-    needed = source.width * source.height * bytes_a_pixel
-    if needed > MEMORY_BUDGET:
-        raise UnreadablePicture(
-            f"too large: {source.width} x {source.height} pixels need {needed / 1e9:.1f} GB to "
-            f"decode, and the limit is {MEMORY_BUDGET / 1e9:.0f} GB; save a smaller copy"
-        )
-
-
-def _orientation(source: Image.Image) -> int:
-    # Read after loading: Pillow turns a TIFF itself as it loads, and then clears the tag.
-    with suppress(Exception):  # damaged tags are no reason to lose the picture
-        orientation = source.getexif().get(ExifTags.Base.Orientation)
-        if orientation in UPRIGHT:
-            return int(orientation)
-    return 1
+def _open_source(file: BinaryIO, suffix: str, side: int) -> Source:
+    head = file.read(32)
+    file.seek(0)
+    if not head:
+        raise UnreadablePicture("the file is empty")
+    if suffix in FORMATS["camera RAW"].split():  # most would pass for a TIFF of their thumbnail
+        return raw.open_source(file, side)
+    if head[4:12] in HEIC_BRANDS or (head[4:8] == b"ftyp" and suffix in FORMATS["HEIC"].split()):
+        HEIC.require()
+    reader = tiff if tiff.claims(head) else deep_png if deep_png.claims(head) else pillow
+    source: Source = reader.open_source(file, side)
+    return source

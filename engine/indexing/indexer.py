@@ -3,19 +3,21 @@
 import os
 import random
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from picsift.engine.features import BUILT_IN, RECIPES, models
+from picsift.engine.imaging.formats import means_to_read
+from picsift.engine.imaging.look import look_the_same
 from picsift.engine.indexing.reader import Outcome, Reader
-from picsift.engine.indexing.scan import scan
+from picsift.engine.indexing.scan import UNSEEN, scan
 from picsift.engine.indexing.workers import allowed_cores
 from picsift.engine.progress import Listener, Stage
 from picsift.errors import ModelUnavailable
-from picsift.store.catalog import FileRecord
 from picsift.store.library import Library
+from picsift.store.records import FileRecord, PictureRecord
 
 # Commits start early, so that there is soon something to show, and then slow down to this pace.
 FIRST_COMMIT_SECONDS = 0.25
@@ -43,10 +45,15 @@ class IndexReport:
 
 class Indexer:
     def __init__(
-        self, folder: Path, library: Library, listener: Listener, on_commit: Callable[[], None]
+        self,
+        folder: Path,
+        library: Library,
+        listener: Listener,
+        on_commit: Callable[[Iterable[bytes]], None],
     ) -> None:
         self._folder = folder
         self._catalog = library.catalog
+        self._lineage = library.lineage
         self._thumbnails = library.thumbnails
         self._listener = listener
         self._on_commit = on_commit
@@ -76,10 +83,15 @@ class Indexer:
         """Scan the folder, and return the paths that are new or changed."""
         looking = Stage(self._listener, "Looking for pictures", unit="files")
         listing = scan(self._folder, looking.report)
-        changed = self._catalog.reconcile(self._folder, listing.paths, listing.stamps)
-        problems = listing.problems.items()
-        self._commit([Outcome(FileRecord(path, None, problem=why)) for path, why in problems])
-        return changed
+        changed = self._catalog.reconcile(
+            self._folder, listing.paths, listing.stamps, means_to_read()
+        )
+        problems = listing.problems
+        unseen = [
+            FileRecord(path, UNSEEN, None, problems[path]) for path in changed if path in problems
+        ]
+        self._commit([Outcome(file) for file in unseen])
+        return [path for path in changed if path not in problems]
 
     def _read(self, reader: Reader, paths: Sequence[bytes], stage: Stage) -> None:
         batch: list[Outcome] = []
@@ -92,7 +104,6 @@ class Indexer:
                     if batch and time.monotonic() - last_commit > interval:
                         self._commit(batch)
                         batch, interval = [], min(1.5 * interval, COMMIT_SECONDS)
-                        self._on_commit()
                         last_commit = time.monotonic()
                     stage.report(done)
         finally:
@@ -101,8 +112,7 @@ class Indexer:
     def _commit(self, outcomes: Sequence[Outcome]) -> None:
         if not outcomes:
             return
-        pictures = [picture for _, picture in outcomes if picture]
-        self._catalog.add([file for file, _ in outcomes], pictures)
+        self._catalog.add([file for file, _ in outcomes], self._with_families(outcomes))
         for file, picture in outcomes:
             if file.problem:
                 self._report.skipped.append(Skipped(Path(os.fsdecode(file.path)), file.problem))
@@ -110,3 +120,12 @@ class Indexer:
                 self._report.described += 1
             else:
                 self._report.recognised += 1
+        self._on_commit(file.path for file, _ in outcomes)
+
+    def _with_families(self, outcomes: Sequence[Outcome]) -> list[PictureRecord]:
+        """The new pictures. One that looks as its file did before joins that picture's family."""
+        pictures = {file.path: picture for file, picture in outcomes if picture}
+        for path, family, look in self._lineage.predecessors(list(pictures)):
+            if look_the_same(look, pictures[path].look):
+                pictures[path] = pictures[path]._replace(family=family)
+        return list(pictures.values())

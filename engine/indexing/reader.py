@@ -8,13 +8,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from picsift.engine.arrays import Integers, locate
+from picsift.engine.imaging.formats import means_to_read
 from picsift.engine.indexing import scan
-from picsift.engine.indexing.workers import WorkerLost, Workers
-from picsift.errors import UnreadablePicture
+from picsift.engine.indexing.workers import Workers
+from picsift.errors import PassingTrouble, UnreadablePicture
 from picsift.store.caches import Thumbnails
-from picsift.store.catalog import FileRecord, PictureRecord
+from picsift.store.records import FileRecord, PictureRecord
+from picsift.wording import printable
 
 TICK_SECONDS = 0.1
+LARGE_FILE_BYTES = 200_000_000  # such a file is checked first, so that a refusal need not hash it
 
 
 class Outcome(NamedTuple):
@@ -52,21 +55,22 @@ class Reader:
     def _read(self, raw_path: bytes) -> Outcome:
         path = Path(os.fsdecode(raw_path))
         try:
-            stamp = scan.stamp(path.stat())
+            stamp = scan.stamp(status := path.stat())
+            if status.st_size > LARGE_FILE_BYTES:
+                self._workers.check(path)
             picture = scan.identify(path)
             is_described = locate(self._described, [picture])[0] >= 0
             description = None if is_described else self._workers.describe(path)
             if scan.stamp(path.stat()) != stamp:  # the hash may be of other bytes than were seen
-                return Outcome(FileRecord(raw_path, None, problem="it is still being written"))
+                raise PassingTrouble("it is still being written")
         except OSError as error:
             return Outcome(FileRecord(raw_path, None, problem=scan.reason(error)))
-        except WorkerLost as error:
-            return Outcome(FileRecord(raw_path, None, problem=str(error)))
+        except PassingTrouble as error:
+            return Outcome(FileRecord(raw_path, None, problem=printable(error)))
         except UnreadablePicture as error:
-            return Outcome(FileRecord(raw_path, stamp, problem=str(error)))
+            return Outcome(FileRecord(raw_path, stamp, None, printable(error), means_to_read()))
         file = FileRecord(raw_path, stamp, picture)
         if description is None:
             return Outcome(file)
-        width, height, vectors, thumbnail = description
-        self._thumbnails.write(picture, thumbnail)
-        return Outcome(file, PictureRecord(picture, width, height, vectors))
+        self._thumbnails.write(picture, description.thumbnail)
+        return Outcome(file, description.record(picture))

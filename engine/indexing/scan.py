@@ -16,7 +16,18 @@ from picsift.errors import InputError
 
 PICTURE_ENDINGS = tuple(os.fsencode(suffix) for suffix in SUFFIXES)
 # Previews and waste that NAS boxes, macOS and Windows leave among the pictures.
-LITTER = {b"@eaDir", b"@Recycle", b"#recycle", b"#snapshot", b"__MACOSX", b"$RECYCLE.BIN"}
+LITTER = {
+    b"@eaDir",
+    b"@Recycle",
+    b"#recycle",
+    b"#snapshot",
+    b"__MACOSX",
+    b"$RECYCLE.BIN",
+    b"@Recently-Snapshot",
+    b"System Volume Information",
+    b"lost+found",
+}
+UNSEEN = 0  # the stamp of a path that could not be looked at
 
 
 @dataclass
@@ -24,6 +35,15 @@ class Listing:
     paths: list[bytes] = field(default_factory=list)
     stamps: list[int] = field(default_factory=list)
     problems: dict[bytes, str] = field(default_factory=dict)
+    """For those of the paths that could not even be looked at, the reason."""
+
+    def add(self, path: bytes, stamp: int) -> None:
+        self.paths.append(path)
+        self.stamps.append(stamp)
+
+    def add_problem(self, path: bytes, problem: str) -> None:
+        self.add(path, UNSEEN)
+        self.problems[path] = problem
 
 
 def existing_folder(folder: str | os.PathLike[str]) -> Path:
@@ -54,8 +74,8 @@ def scan(folder: Path, on_found: Callable[[int], None]) -> Listing:
                     for entry in entries:
                         _visit(entry, listing, waiting)
         except OSError as error:
-            listing.problems[directory] = f"cannot read this folder: {error.strerror}"
-        on_found(len(listing.paths))
+            listing.add_problem(directory, f"cannot read this folder: {reason(error)}")
+        on_found(len(listing.paths) - len(listing.problems))
     return listing
 
 
@@ -89,11 +109,12 @@ def _visit(entry: os.DirEntry[bytes], listing: Listing, waiting: deque[bytes]) -
         try:
             status = entry.stat()
         except OSError as error:
-            listing.problems[entry.path] = "a broken link" if entry.is_symlink() else reason(error)
+            listing.add_problem(
+                entry.path, "a broken link" if entry.is_symlink() else reason(error)
+            )
             return
         if stat.S_ISREG(status.st_mode):
-            listing.paths.append(entry.path)
-            listing.stamps.append(stamp(status))
+            listing.add(entry.path, stamp(status))
 
 
 def reason(error: OSError) -> str:

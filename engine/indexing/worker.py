@@ -1,31 +1,58 @@
 """The program that decodes and describes pictures, one request at a time.
 
 It is a process of its own, so that a decoder that crashes or hangs costs one file. It ends when
-its input does, and so never outlives its parent by more than one picture.
+its parent does, even in the middle of a picture.
 """
 
 import os
 import pickle
 import signal
 import sys
+import threading
+import time
 from pathlib import Path
+
+from PIL import Image
 
 from picsift.engine.arrays import quantise
 from picsift.engine.features import RECIPES, builtin
 from picsift.engine.features.dinov2 import Dinov2
-from picsift.engine.imaging.decode import decode, thumbnail_jpeg
-from picsift.engine.indexing.workers import CPU_SECONDS, Description
+from picsift.engine.imaging import look
+from picsift.engine.imaging.decode import decode, opened, thumbnail_jpeg
+from picsift.engine.indexing.workers import Description, Request
 from picsift.errors import UnreadablePicture
 
 
 def describe(path: Path, model: Dinov2 | None) -> Description:
     decoded = decode(path)
-    vectors = builtin.describe(decoded.image) | (model.describe(decoded.image) if model else {})
+    image = decoded.image
+    vectors = builtin.describe(image) | (model.describe(image) if model else {})
     codes = {RECIPES[name]: quantise(vector) for name, vector in vectors.items()}
-    return Description(decoded.width, decoded.height, codes, thumbnail_jpeg(decoded.image))
+    miniature = image.resize((look.SIDE, look.SIDE), Image.Resampling.BOX).tobytes()
+    return Description(decoded.width, decoded.height, miniature, codes, thumbnail_jpeg(image))
+
+
+def answer(request: Request, model: Dinov2 | None) -> Description | UnreadablePicture | None:
+    # The signal ends this process. It counts CPU time, so a busy machine is not taken for a hang.
+    signal.setitimer(signal.ITIMER_PROF, request.cpu_seconds)
+    path = Path(os.fsdecode(request.path))
+    try:
+        if request.only_check:
+            with opened(path):
+                return None
+        return describe(path, model)
+    except UnreadablePicture as error:
+        return error
+
+
+def end_with(parent: int) -> None:
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
 
 
 def serve(graph: str) -> None:
+    threading.Thread(target=end_with, args=[os.getppid()], daemon=True).start()
     os.nice(5)  # the app, and other people's work, come first
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a decoder prints must stay out of the replies
@@ -42,13 +69,7 @@ def serve(graph: str) -> None:
     reply(None)
     requests = os.fdopen(0, "rb")
     while requests.peek(1):
-        path = pickle.load(requests)
-        # The signal ends this process. It counts CPU time, so a slow disk is not taken for a hang.
-        signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS)
-        try:
-            reply(describe(path, model))
-        except UnreadablePicture as error:
-            reply(error)
+        reply(answer(pickle.load(requests), model))
 
 
 if __name__ == "__main__":

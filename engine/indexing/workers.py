@@ -7,6 +7,7 @@ locks, or import the caller's script again, which breaks a script that has no ma
 import os
 import pickle
 import queue
+import selectors
 import signal
 import subprocess
 import sys
@@ -15,20 +16,28 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from picsift.engine.arrays import Codes
-from picsift.errors import PicsiftError, UnreadablePicture
+from picsift.errors import PassingTrouble, PicsiftError, UnreadablePicture
+from picsift.store.records import PictureRecord
 
 CPU_SECONDS = 60
+STALL_SECONDS = 90
+
+
+class Request(NamedTuple):
+    path: bytes
+    only_check: bool
+    cpu_seconds: float
 
 
 class Description(NamedTuple):
     width: int
     height: int
+    look: bytes
     vectors: dict[str, Codes]
     thumbnail: bytes
 
-
-class WorkerLost(UnreadablePicture):
-    """The worker was ended from outside, so the file itself may be fine."""
+    def record(self, picture: int) -> PictureRecord:
+        return PictureRecord(picture, self.width, self.height, self.look, self.vectors)
 
 
 def allowed_cores() -> int:
@@ -47,9 +56,17 @@ class Workers:
             self._idle.put(worker)
 
     def describe(self, path: Path) -> Description:
+        description: Description = self._ask(path, only_check=False)
+        return description
+
+    def check(self, path: Path) -> None:
+        """Raise if the file's header already shows that it cannot be described."""
+        self._ask(path, only_check=True)
+
+    def _ask(self, path: Path, only_check: bool) -> Any:
         worker = self._idle.get()
         try:
-            return worker.describe(path)
+            return worker.ask(Request(os.fsencode(path), only_check, CPU_SECONDS))
         finally:
             self._idle.put(worker)
 
@@ -67,16 +84,16 @@ class _Worker:
         self._process: subprocess.Popen[bytes] | None = None
         self._is_closed = False
 
-    def describe(self, path: Path) -> Description:
-        process = self._process or self._start()
+    def ask(self, request: Request) -> Any:
+        process = self._process if self._process and self._process.poll() is None else self._start()
         assert process.stdin
         try:
-            pickle.dump(path, process.stdin)
+            pickle.dump(request, process.stdin)
             process.stdin.flush()
-            reply: Description | UnreadablePicture = _receive(process)
-        except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            reply = _receive(process)
+        except (EOFError, OSError, ValueError, pickle.UnpicklingError) as error:
             self._process = None
-            raise _blame(_end(process)) from None
+            raise _blame(_end(process), error) from None
         if isinstance(reply, UnreadablePicture):
             raise reply
         return reply
@@ -84,6 +101,8 @@ class _Worker:
     def close(self) -> None:
         self._is_closed = True
         if process := self._process:
+            process.kill()  # first, so that a thread waiting for its reply sees it end
+            process.wait()
             _end(process)
 
     def _start(self) -> subprocess.Popen[bytes]:
@@ -98,8 +117,8 @@ class _Worker:
         )
         try:
             trouble = "picsift is stopping" if self._is_closed else _receive(process)
-        except (EOFError, ValueError):
-            trouble = "it ended at once"
+        except (EOFError, OSError, ValueError):
+            trouble = "it did not answer"
         if trouble:
             self._process = None
             _end(process)
@@ -112,7 +131,13 @@ class _Worker:
 
 def _receive(process: subprocess.Popen[bytes]) -> Any:
     assert process.stdout
-    return pickle.load(process.stdout)
+    # A second at a time, so that time spent suspended (Ctrl-Z) does not count.
+    with selectors.PollSelector() as selector:
+        selector.register(process.stdout, selectors.EVENT_READ)
+        for _ in range(STALL_SECONDS):
+            if selector.select(1) or process.poll() is not None:
+                return pickle.load(process.stdout)
+    raise TimeoutError
 
 
 def _end(process: subprocess.Popen[bytes]) -> int:
@@ -121,9 +146,11 @@ def _end(process: subprocess.Popen[bytes]) -> int:
     return process.wait()
 
 
-def _blame(exit_status: int) -> UnreadablePicture:
+def _blame(exit_status: int, error: Exception) -> UnreadablePicture:
+    if isinstance(error, TimeoutError):
+        return PassingTrouble(f"reading it stalled for {STALL_SECONDS} seconds")
     if exit_status == -signal.SIGPROF:
         return UnreadablePicture(f"decoding took more than {CPU_SECONDS} seconds")
     if exit_status in (-signal.SIGKILL, -signal.SIGTERM):
-        return WorkerLost("the decoder was killed, perhaps for lack of memory")
+        return PassingTrouble("the decoder was killed, perhaps for lack of memory")
     return UnreadablePicture("the decoder crashed")

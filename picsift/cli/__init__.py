@@ -1,6 +1,8 @@
 """The command line. Each command is a module here, and is imported only when it is needed."""
 
+import io
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -9,7 +11,7 @@ import click
 from picsift.errors import PicsiftError
 from picsift.wording import printable
 
-COMMANDS = ("open", "index", "search", "status", "export", "sessions", "doctor")
+COMMANDS = ("open", "index", "search", "status", "export", "sessions", "purge", "models", "doctor")
 OWN_OPTIONS = ("-h", "--help", "--version")
 
 
@@ -31,9 +33,15 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # Left alone, numpy starts a spinning thread for every core of a shared server.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # for names that the locale lacks
         try:
             return super().invoke(ctx)
         except PicsiftError as error:
+            raise click.ClickException(printable(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly, as `picsift search | head` expects
+        except OSError as error:
             raise click.ClickException(printable(error)) from error
         except KeyboardInterrupt:
             click.echo("Interrupted. What was done is kept; run it again to go on.", err=True)

@@ -17,7 +17,7 @@ from picsift.wording import plural
 @click.option(
     "--to", "target", required=True, help="A .txt file, or - for stdout.", metavar="TARGET"
 )
-@click.option("--force", is_flag=True, help="Replace TARGET if it exists.")
+@options.force
 @options.library
 def command(folder: Path, session: str, target: str, force: bool, library: Path | None) -> None:
     """List the pictures that a session marked yes."""

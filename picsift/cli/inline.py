@@ -21,7 +21,7 @@ def require() -> None:
     if not sys.stdout.isatty():
         raise InputError("--show draws on a terminal, and stdout is not one. Leave it out.")
     if not find_spec("term_image"):
-        raise InputError("--show needs an extra. In picsift's folder, run: pip install '.[inline]'")
+        raise InputError("--show needs the extra picsift[inline]: pip install term-image")
 
 
 def show(collection: "picsift.Collection", hits: Sequence["picsift.Hit"]) -> None:

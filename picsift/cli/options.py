@@ -1,11 +1,16 @@
 """Arguments and options that several commands share."""
 
+from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from picsift.errors import PicsiftError
 from picsift.wording import printable
+
+if TYPE_CHECKING:
+    from picsift.store.library import Library
 
 # The engine checks paths itself, so that Python callers get the same messages.
 PATH = click.Path(path_type=Path, readable=False)
@@ -33,7 +38,16 @@ jobs = click.option(
     metavar="N",
     help="Cores to index on.  [default: all that are allowed]",
 )
+force = click.option("--force", is_flag=True, help="Replace the file if it exists.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def open_library(directory: Path | None) -> "closing[Library]":
+    """For commands that have no folder. `--library` may also stand before a subcommand."""
+    from picsift.store.library import Library
+
+    parent = click.get_current_context().parent
+    return closing(Library(directory or (parent.params.get("library") if parent else None)))
 
 
 def _known_strategy(_: click.Context, __: click.Parameter, name: str | None) -> str | None:

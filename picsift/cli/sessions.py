@@ -1,8 +1,7 @@
 """picsift sessions"""
 
-from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import BinaryIO
 
 import click
 
@@ -10,23 +9,13 @@ from picsift.cli import options
 from picsift.cli.output import print_json, say
 from picsift.wording import printable
 
-if TYPE_CHECKING:
-    from picsift.store.library import Library
-
-
-def _open(directory: Path | None) -> "closing[Library]":
-    from picsift.store.library import Library
-
-    parent = click.get_current_context().parent
-    return closing(Library(directory or (parent.params.get("library") if parent else None)))
-
 
 @click.group("sessions", invoke_without_command=True)
 @options.as_json
 @options.library
 @click.pass_context
 def command(context: click.Context, as_json: bool, library: Path | None) -> None:
-    """List, rename or delete your stored searches."""
+    """List, rename, delete, dump or load your stored searches."""
     if context.invoked_subcommand is None:
         context.invoke(list_, as_json=as_json, library=library)
 
@@ -36,7 +25,7 @@ def command(context: click.Context, as_json: bool, library: Path | None) -> None
 @options.library
 def list_(as_json: bool, library: Path | None) -> None:
     """List your sessions, the most recently used first."""
-    with _open(library) as opened:
+    with options.open_library(library) as opened:
         sessions = opened.sessions.all()
     if as_json:
         fields = "name", "folder", "strategy", "pages", "yes", "no"
@@ -64,7 +53,7 @@ def list_(as_json: bool, library: Path | None) -> None:
 @options.library
 def rename(name: str, new_name: str, library: Path | None) -> None:
     """Give a session another name."""
-    with _open(library) as opened:
+    with options.open_library(library) as opened:
         opened.sessions.rename(name, new_name)
     say(f"Renamed '{name}' to '{new_name}'.")
 
@@ -74,6 +63,40 @@ def rename(name: str, new_name: str, library: Path | None) -> None:
 @options.library
 def delete(name: str, library: Path | None) -> None:
     """Delete a session and its ratings, for good."""
-    with _open(library) as opened:
+    with options.open_library(library) as opened:
         opened.sessions.delete(name)
     say(f"Deleted '{name}'.")
+
+
+@command.command("dump")
+@click.argument("names", nargs=-1)
+@click.option("--to", "target", default="-", metavar="FILE", help="Write here, not to stdout.")
+@options.force
+@options.library
+def dump(names: tuple[str, ...], target: str, force: bool, library: Path | None) -> None:
+    """Write the named sessions, or all, as JSON."""
+    from picsift.engine import dumps
+    from picsift.engine.export import writing
+
+    with options.open_library(library) as opened:
+        text = dumps.dump(opened, names)
+    if target == "-":
+        click.echo(text)
+    else:
+        with writing(Path(target), force=force) as scratch:
+            scratch.write_text(f"{text}\n")
+
+
+@command.command("load")
+@click.argument("source", metavar="FILE", type=click.File("rb"))
+@options.library
+def load(source: BinaryIO, library: Path | None) -> None:
+    """Add the sessions of a dump. None that is here is replaced."""
+    from picsift.engine import dumps
+
+    with options.open_library(library) as opened:
+        for name, stored_as in dumps.load(opened, source):
+            if stored_as is None:
+                say(f"'{name}' is here already.")
+            else:
+                say(f"Loaded '{name}'" + ("." if stored_as == name else f" as '{stored_as}'."))

@@ -28,13 +28,18 @@ def command(folder: Path, as_json: bool, library: Path | None) -> None:
         "files": f"{status.files:,}",
         "pictures": f"{status.pictures:,}",
         "features": features or "none",
+        "away": f"{status.away:,}",
         "skipped": f"{len(status.skipped):,}",
     }
     for label, value in rows.items():
         click.echo(f"{label:<10}{printable(value)}")
     for skipped in status.skipped:
         click.echo(printable(f"  {skipped.path}: {skipped.reason}"))
-    if not status.files and not status.skipped:
+    if status.changed:
+        click.echo("These files were edited and look different, so their marks no longer apply:")
+    for changed in status.changed:
+        click.echo(printable(f"  {changed.path}: marked in {', '.join(changed.sessions)}"))
+    if not status.files and not status.away and not status.skipped:
         say("Nothing is indexed here. Run `picsift index` on this folder.")
     elif status.advice:
         say(status.advice)

@@ -1,6 +1,7 @@
 import os
 import shutil
 import signal
+import sys
 
 import numpy as np
 import psutil
@@ -9,9 +10,10 @@ from PIL import Image
 
 import picsift
 from picsift.engine import space
+from picsift.engine.indexing import workers
 from picsift.engine.progress import Progress
 from picsift.engine.viewing import preview
-from tests.pictures import KINDS, PER_KIND, draw
+from tests.pictures import KINDS, PER_KIND, draw, write_dng
 
 TOTAL = len(KINDS) * PER_KIND
 
@@ -113,7 +115,7 @@ def test_unreadable_files_are_reported_once_and_litter_never(indexed, folder):
     (folder / "notes.txt").write_text("x")
     os.mkfifo(folder / "pipe.jpg")
     assert {s.path.name for s in indexed.index().skipped} == {"page.jpg", "dangling.jpg"}
-    assert "page.jpg" not in {s.path.name for s in indexed.index().skipped}
+    assert indexed.index().skipped == []
     status = indexed.status()
     assert status.files == TOTAL
     assert [(s.path.name, s.reason) for s in status.skipped] == [
@@ -187,3 +189,51 @@ def test_caches_rebuild_themselves(collection, library, damage):
     with picsift.Collection(collection.folder) as reopened:
         assert reopened.session(like=[example]).results() == before
         assert preview(reopened.library.thumbnails, before[0]).size == Image.open(example).size
+
+
+@pytest.mark.parametrize(
+    ("hang", "reason", "is_retried"),
+    [("while True: pass", "took more than", False), ("time.sleep(99)", "stalled", True)],
+)
+def test_a_decoder_that_hangs_costs_one_file(
+    folder, tmp_path, monkeypatch, hang, reason, is_retried
+):
+    plant = f"""
+import sys, time
+def hook(event, arguments):
+    if event == "open" and "stripes/00" in str(arguments[0]):
+        {hang}
+sys.addaudithook(hook)
+"""
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/sitecustomize.py").write_text(plant)
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.setattr(workers, "CPU_SECONDS", 1)
+    monkeypatch.setattr(workers, "STALL_SECONDS", 5 if is_retried else 60)
+    with picsift.Collection(folder) as collection:
+        report = collection.index()
+        assert report.described == TOTAL - 1
+        assert reason in report.skipped[0].reason
+        (tmp_path / "site/sitecustomize.py").unlink()
+        assert collection.index().described == is_retried
+
+
+@pytest.mark.parametrize(("name", "extra"), [("a.HEIC", "heic"), ("a.dng", "raw")])
+def test_a_file_that_needs_an_extra_waits_for_it(tmp_path, monkeypatch, name, extra):
+    module = {"heic": "pillow_heif", "raw": "rawpy"}[extra]
+    (tmp_path / "phone").mkdir()
+    if extra == "heic":
+        pytest.importorskip(module).from_pillow(draw("discs", 0)).save(tmp_path / "phone" / name)
+    else:
+        pytest.importorskip(module)
+        write_dng(tmp_path / "phone" / name, draw("discs", 0))
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/sitecustomize.py").write_text(f"import sys; sys.modules['{module}'] = None")
+    with picsift.Collection("phone") as collection:
+        with monkeypatch.context() as uninstalled:
+            uninstalled.syspath_prepend(tmp_path / "site")
+            uninstalled.setitem(sys.modules, module, None)
+            [skipped] = collection.index().skipped
+            assert f"picsift[{extra}]: pip install" in skipped.reason
+            assert collection.index().skipped == []
+        assert collection.index().described == 1

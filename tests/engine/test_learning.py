@@ -10,7 +10,7 @@ from picsift.engine.arrays import largest, locate, quantise, unit
 from picsift.engine.learning import kernel
 from picsift.engine.learning.blend import Blend
 from picsift.engine.learning.spread import representatives
-from picsift.engine.learning.whitening import Whitening
+from picsift.engine.learning.whitening import SHRINKAGE, Whitening
 
 
 def vectors(count, width, seed=0):
@@ -59,9 +59,11 @@ def test_whitening_agrees_with_a_singular_value_decomposition(count):
     data = vectors(count, 24)
     whitening = Whitening.fit(data, dimensions=6, power=0.25)
     svd = TruncatedSVD(6, algorithm="arpack", random_state=0)
-    theirs = unit(svd.fit_transform(data - whitening.mean) / np.sqrt(svd.singular_values_))
+    centred = data - whitening.mean
+    floor = SHRINKAGE * np.square(centred).sum() / 24
+    theirs = unit(svd.fit_transform(centred) / (svd.singular_values_**2 + floor) ** 0.25)
     ours = whitening(data)
-    assert np.allclose(ours @ ours.T, theirs @ theirs.T, atol=0.01)
+    assert np.allclose(ours @ ours.T, theirs @ theirs.T, atol=0.001)
 
 
 @given(st.integers(1, 6), st.booleans())

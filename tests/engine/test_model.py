@@ -45,7 +45,7 @@ def test_the_models_features_are_filled_in_once_it_is_there(tmp_path, graph, mon
     with picsift.Collection(folder) as collection:
         assert "Could not download" in collection.index().model_problem
         assert collection.status().features["visual"] == 0
-        assert "picsift index" in collection.status().advice
+        assert "picsift models fetch" in collection.status().advice
         collection.session(like=[example], name="early")
 
         monkeypatch.setenv("PICSIFT_MODELS", str(graph.parent))

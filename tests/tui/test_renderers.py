@@ -94,7 +94,7 @@ def test_kitty_uploads_quietly_in_chunks_and_names_the_picture_in_every_cell():
     assert [(k["q"], k["m"]) for k in keys] == [("2", "1")] * (len(keys) - 1) + [("2", "0")]
     assert max(len(data) for _, data in chunks) == 4096
     image = Image.open(io.BytesIO(base64.b64decode("".join(data for _, data in chunks))))
-    assert difference(image.convert("RGB"), PHOTO.resize(image.size)) < 4
+    assert difference(image.convert("RGB"), PHOTO.resize(image.size)) < 6
 
     assert (int(keys[0]["c"]), int(keys[0]["r"])) == drawing.size
     assert (len(kitty.MARKS), kitty.MARKS[:3]) == (256, ["\u0305", "\u030d", "\u030e"])

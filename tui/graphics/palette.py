@@ -12,7 +12,7 @@ def palettised(image: Image.Image, colours: int) -> Image.Image:
     """Without dithering, whose noise would not compress.
 
     Median cut with k-means gives the truest palette but is slow, so it sees only a sample. A small
-    spot of colour may be the very thing sought, so a few places are kept for what the sample missed.
+    spot of colour may be the very thing sought, so a few places are kept for what that missed.
     """
     side = max(SAMPLE_SIDE, max(image.size) // 6)
     sample = image.resize((side, side), Image.Resampling.NEAREST)

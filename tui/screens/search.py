@@ -60,8 +60,8 @@ class SearchScreen(Tiles):
     async def _start(self) -> None:
         self.session.page_size = self.grid.arrangement.capacity
         if self.bench.indexing:
-            status = await to_thread(self.bench.collection.status)
-            if self.bench.indexing and status.pictures < PAGES_TO_START * self.session.page_size:
+            pictures = await to_thread(self.bench.collection.count)
+            if self.bench.indexing and pictures < PAGES_TO_START * self.session.page_size:
                 self.grid.placeholder = WAITING
                 return
         hits = await to_thread(lambda: self.session.page() or self.session.next_page())

@@ -1,7 +1,9 @@
 """One picture large, from its original file."""
 
 import math
+import os
 from dataclasses import dataclass
+from datetime import datetime
 from typing import ClassVar
 
 from PIL import Image
@@ -11,7 +13,6 @@ from textual.binding import Binding, BindingType
 from textual.geometry import Size
 
 from picsift.engine.imaging.decode import Decoded
-from picsift.engine.imaging.details import Details, details
 from picsift.engine.ranking import Hit, Hits
 from picsift.engine.session import Session, Summary
 from picsift.engine.viewing import original, preview
@@ -90,8 +91,8 @@ class Viewer(Marking):
             return loaded
         try:
             decoded = original(hit, side)
-            self._loaded = Loaded(hit, side, decoded, _about(decoded, details(hit.path)))
-        except UnreadablePicture as error:
+            self._loaded = Loaded(hit, side, decoded, _about(decoded, hit.path.stat()))
+        except (OSError, UnreadablePicture) as error:
             small = preview(self.bench.collection.library.thumbnails, hit)
             about = printable(f"Only the thumbnail: {error}")
             self._loaded = Loaded(hit, side, Decoded(small, *small.size), about) if small else None
@@ -154,14 +155,15 @@ class Viewer(Marking):
         self.perform(redraw)
 
 
-def _about(decoded: Decoded, file: Details) -> str:
-    when = (
-        f"taken {file.taken:%Y-%m-%d %H:%M}" if file.taken else f"modified {file.modified:%Y-%m-%d}"
-    )
+def _about(picture: Decoded, file: os.stat_result) -> str:
+    modified = datetime.fromtimestamp(file.st_mtime)
     parts = [
-        f"{decoded.width} x {decoded.height}",
-        f"{file.format} {decimal(file.file_bytes)}",
-        when,
+        f"{picture.width} x {picture.height}",
+        picture.part,
+        f"{picture.format} {decimal(file.st_size)}",
+        f"taken {picture.taken:%Y-%m-%d %H:%M}"
+        if picture.taken
+        else f"modified {modified:%Y-%m-%d}",
+        picture.camera,
     ]
-    parts += [file.camera, f"page 1 of {file.pages}" if file.pages > 1 else ""]
     return printable(" · ".join(filter(None, parts)))
