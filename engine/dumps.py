@@ -20,7 +20,7 @@ LARGEST_BYTES = 500_000_000
 
 
 class DumpedEvent(Struct, forbid_unknown_fields=True):
-    kind: Literal["example", "shown", "rated", "passed"]
+    kind: Literal["example", "shown", "rated", "passed", "returned"]
     picture: Annotated[str, Meta(pattern="^[0-9a-fA-F]{16}$")]
     path: str
     rating: Annotated[int, Meta(ge=0, le=5)]

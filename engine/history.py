@@ -32,7 +32,10 @@ class History:
         ]
         for kind, picture, rating, path in events:
             self.paths[picture] = path
-            if kind == "passed":
+            if kind == "returned":
+                if picture not in self.ratings and picture not in self.passed:
+                    del self.paths[picture]
+            elif kind == "passed":
                 self.passed.add(picture)
             elif rating:
                 self.ratings[picture] = rating
@@ -52,7 +55,7 @@ class History:
             return None
         number = next(reversed(self.steps))
         kinds = {event.kind for event in self.steps[number]}
-        is_start = "example" in kinds or (kinds == {"shown"} and len(self.pages) == 1)
+        is_start = (kinds, len(self.pages)) in (({"example"}, 0), ({"shown"}, 1))
         return None if is_start else number
 
 

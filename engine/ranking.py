@@ -1,8 +1,9 @@
 """Scored pictures, with the paths looked up only for those that are asked for."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, overload
 
 from picsift.engine.arrays import Floats, Integers, largest
 from picsift.engine.contents import Contents
@@ -43,7 +44,16 @@ class Ranking:
     def __len__(self) -> int:
         return len(self._scores)
 
-    def __getitem__(self, ranks: slice) -> list[Hit]:
-        start, stop, _ = ranks.indices(len(self))
-        rows = largest(self._scores, stop)[start:]
+    def __iter__(self) -> Iterator[Hit]:
+        return iter(self[:])
+
+    @overload
+    def __getitem__(self, ranks: int) -> Hit: ...
+    @overload
+    def __getitem__(self, ranks: slice) -> list[Hit]: ...
+    def __getitem__(self, ranks: int | slice) -> Hit | list[Hit]:
+        chosen = range(len(self))[ranks]
+        if isinstance(chosen, int):
+            return self[chosen : chosen + 1][0]
+        rows = largest(self._scores, max(chosen.start + 1, chosen.stop))[chosen]
         return as_hits(self._contents, self._pictures[rows], self._scores[rows])

@@ -1,7 +1,7 @@
 """One search: its start, its pages and its ratings."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
@@ -100,14 +100,22 @@ class Session:
         """
         space, history = self._space(), self._history
         page = history.pages[-1] if pass_over and history.pages else []
-        unrated = [key for key in page if key not in history.ratings and key not in history.passed]
+        unrated = [
+            key
+            for key in page
+            if key in history.paths and key not in history.ratings and key not in history.passed
+        ]
         passed = [Event("passed", key, 0, history.paths[key]) for key in unrated]
         return self._turn_page(space, passed, history.ratings, {*history.passed, *unrated})
 
-    def more_like(self, path: StrPath) -> list[Hit]:
-        """Rate a picture yes, and show the unseen pictures that are most like that one."""
+    def more_like(self, path: StrPath, *, unseen: Iterable[Hit] = ()) -> list[Hit]:
+        """Rate a picture yes, and show the unseen pictures that are most like that one.
+
+        `unseen` are hits of the current page that the user never got to, for later pages.
+        """
         [event] = self._rating_events({path: YES})
-        return self._turn_page(self._space(), [event], {event.picture: YES}, set())
+        returned = [Event("returned", hit.picture, 0, os.fsencode(hit.path)) for hit in unseen]
+        return self._turn_page(self._space(), [*returned, event], {event.picture: YES}, set())
 
     def page(self) -> list[Hit]:
         """The current page again, less any picture that has left the folder."""

@@ -35,7 +35,9 @@ class Library:
 
 
 def _prepare(chosen: str | os.PathLike[str] | None) -> Path:
-    directory = Path(chosen or platformdirs.user_data_dir("picsift")).expanduser().resolve()
+    directory = Path(
+        os.path.realpath(os.path.expanduser(chosen or platformdirs.user_data_dir("picsift")))
+    )
     spelling = os.fsencode(directory).decode(errors="surrogateescape")
     if "?" in spelling or not spelling.isprintable():
         raise LibraryError(

@@ -45,13 +45,14 @@ SESSIONS = (
         folder    BLOB NOT NULL,
         strategy  VARCHAR NOT NULL,
         seed      BIGINT NOT NULL,
-        updated   DOUBLE NOT NULL     -- seconds since 1970
+        updated   DOUBLE NOT NULL,    -- seconds since 1970
+        last_step INTEGER NOT NULL    -- never used twice, so an undo removes only its own step
     );
     CREATE TABLE events (
         session  UUID NOT NULL,
         step     INTEGER NOT NULL,    -- the events of one step are undone together
         position INTEGER NOT NULL,
-        kind     VARCHAR NOT NULL,    -- example, shown, rated or passed
+        kind     VARCHAR NOT NULL,    -- example, shown, rated, passed, or returned unseen
         picture  BIGINT NOT NULL,
         rating   TINYINT NOT NULL,    -- 1 to 5, or 0 for none
         path     BLOB NOT NULL        -- where the picture was at the time

@@ -17,7 +17,7 @@ LONGEST_NAME = 200
 
 
 class Event(NamedTuple):
-    kind: Literal["example", "shown", "rated", "passed"]
+    kind: Literal["example", "shown", "rated", "passed", "returned"]
     picture: int
     rating: int
     path: bytes
@@ -66,7 +66,7 @@ class SessionStore:
                 numbered = (f"search-{number}" for number in itertools.count(1))
                 name = next(free for free in numbered if free not in taken)
             if name not in taken:
-                _insert(connection, name, folder, strategy, seed, time.time())
+                _insert(connection, WholeSession(name, folder, strategy, seed, time.time(), []))
             elif not _named(connection, name).folder.exists():  # it follows a folder that moved
                 move = "UPDATE sessions SET folder = ? WHERE name = ?"
                 connection.execute(move, [os.fsencode(folder), name])
@@ -76,12 +76,11 @@ class SessionStore:
         """Store all or none. Returns the name that each got, or None for one already here."""
         names: list[str | None] = []
         with self._transaction(write=True) as connection:
-            for name, folder, strategy, seed, updated, steps in sessions:
-                taken = _names(connection)
+            for whole in sessions:
+                name, steps, taken = whole.name, whole.steps, _names(connection)
                 for free in itertools.chain([name], (f"{name}-{n}" for n in itertools.count(2))):
                     if free not in taken:
-                        session = _insert(connection, free, folder, strategy, seed, updated)
-                        _insert_steps(connection, session, dict(enumerate(steps, 1)))
+                        _insert(connection, whole._replace(name=free))
                         names.append(free)
                         break
                     if list(_steps(connection, _named(connection, free).id).values()) == steps:
@@ -129,11 +128,12 @@ class SessionStore:
     def append(self, session: uuid.UUID, events: Sequence[Event]) -> int:
         """Store one step and return its number. It is on disk when this returns."""
         with self._transaction(write=True) as connection:
-            touch = "UPDATE sessions SET updated = ? WHERE session = ?"
+            touch = "UPDATE sessions SET updated = ?, last_step = last_step + 1 WHERE session = ?"
             if not scalar(connection, touch, time.time(), session):
                 raise InputError("This session was deleted by another picsift. Start a new one.")
-            following = "SELECT coalesce(max(step), 0) + 1 FROM events WHERE session = ?"
-            step: int = scalar(connection, following, session)
+            step: int = scalar(
+                connection, "SELECT last_step FROM sessions WHERE session = ?", session
+            )
             _insert_steps(connection, session, {step: events})
         return step
 
@@ -148,13 +148,11 @@ def _valid(name: str) -> str:
     return name
 
 
-def _insert(
-    connection: Connection, name: str, folder: Path, strategy: str, seed: int, updated: float
-) -> uuid.UUID:
-    session = uuid.uuid4()
-    row = [session, _valid(name), os.fsencode(folder), strategy, seed, updated]
-    connection.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?)", row)
-    return session
+def _insert(connection: Connection, whole: WholeSession) -> None:
+    session, (name, folder, strategy, seed, updated, steps) = uuid.uuid4(), whole
+    row = [session, _valid(name), os.fsencode(folder), strategy, seed, updated, len(steps)]
+    connection.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    _insert_steps(connection, session, dict(enumerate(steps, 1)))
 
 
 def _insert_steps(

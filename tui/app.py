@@ -121,8 +121,13 @@ class PicsiftApp(PaintedApp[PicsiftError]):
             with suppress(PicsiftError):
                 self.session.discard_if_unrated()
 
+    def action_command_palette(self) -> None:
+        if isinstance(self.screen, Gallery):
+            self.push_screen(palette.Palette(id="--command-palette"))
+
     def action_help(self) -> None:
-        self.push_screen(HelpDialog(self.screen, self.bench.notes))
+        if isinstance(self.screen, Gallery):
+            self.push_screen(HelpDialog(self.screen, self.bench.notes))
 
     async def on_marking_page_turned(self) -> None:
         while len(self.screen_stack) > 2:

@@ -5,10 +5,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from textual.app import SystemCommand
+from textual.command import CommandPalette
 
 from picsift.engine.strategies import STRATEGIES
+from picsift.tui.screens.closing import ClosesOnce
 from picsift.tui.screens.gallery import Gallery
 from picsift.tui.screens.help import keys_by_meaning
+
+
+class Palette(CommandPalette, ClosesOnce[None]):
+    pass
 
 
 def commands(screen: Gallery) -> Iterator[SystemCommand]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from picsift.engine.collection import Collection
 from picsift.engine.progress import Progress
+from picsift.engine.ranking import Hit
 from picsift.tui.graphics.base import Renderer
 from picsift.tui.terminal.facts import Terminal
 
@@ -16,6 +17,8 @@ class Workbench:
     renderer: Renderer
     bigger: int = 0
     """How many steps above their usual size the tiles are."""
+    unseen: list[Hit] = field(default_factory=list)
+    """Those of the session's page that have not fitted on the screen yet."""
     indexing: Progress | None = field(default=Progress("Looking for pictures"))
     """None once indexing has ended."""
     alert: str = ""

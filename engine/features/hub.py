@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,9 +42,11 @@ def fetch(file: HubFile, on_bytes: Callable[[int], None]) -> Path:
         "filename": file.name,
         "revision": file.revision,
     }
-    cached = hub.try_to_load_from_cache(**where)
-    if isinstance(cached, str) and _is_intact(Path(cached), file):
-        return Path(cached)
+    cached = None
+    with suppress(OSError):
+        cached = hub.try_to_load_from_cache(**where)
+        if isinstance(cached, str) and _is_intact(Path(cached), file):
+            return Path(cached)
     on_bytes(0)
     try:
         # With no network, this fails at once; a download would keep trying for half a minute.

@@ -1,5 +1,6 @@
 """The cache of models that are ready to run."""
 
+import glob
 import os
 import zipfile
 from contextlib import suppress
@@ -27,7 +28,9 @@ DINOV2_WEIGHTS = HubFile(
 def directory() -> Path:
     chosen = os.environ.get("PICSIFT_MODELS")
     return (
-        Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("picsift") / "models"
+        Path(os.path.expanduser(chosen))
+        if chosen
+        else platformdirs.user_cache_path("picsift") / "models"
     )
 
 
@@ -41,7 +44,8 @@ def advice() -> str:
 
 def cached() -> Path | None:
     """The graph, if it is here and whole. Its name ends in its checksum."""
-    for graph in directory().glob(f"{DINOV2}.*.onnx"):
+    for name in glob.glob(f"{DINOV2}.*.onnx", root_dir=directory()):
+        graph = directory() / name
         with suppress(OSError):
             if graph.name == _name(graph.read_bytes()):
                 return graph

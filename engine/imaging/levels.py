@@ -9,8 +9,10 @@ from PIL import Image
 OUTLIER_PERCENT = 0.1
 SAMPLE = 1_000_000
 VALUES_AT_ONCE = 1 << 21
-# Data that spans this share of its type's range is a finished picture, and is left as it is.
-FINISHED_SHARE = 1 / 3
+# Data that spans this share of a usual range is a finished picture, and keeps its tones.
+FINISHED_SHARE = 0.45
+INTEGER_WHITES = [2**bits - 1 for bits in (8, 10, 12, 14, 16)]
+FLOAT_WHITES = [1, 255]
 
 Values = NDArray[np.number]
 """Rows, columns and channels."""
@@ -59,8 +61,9 @@ def _range(values: Values, no_data: float | None) -> tuple[float, float]:
     if low == high:  # the content is the outliers, as with a few stars on black
         finite = values[np.isfinite(values)] if values.dtype.kind == "f" else values
         low, high = float(finite.min()), float(finite.max())
-    white = 1 if values.dtype.kind == "f" else np.iinfo(values.dtype.type).max  # type: ignore[type-var]
-    if low >= 0 and high <= white and not 0 < high - low < FINISHED_SHARE * white:
+    whites = FLOAT_WHITES if values.dtype.kind == "f" else INTEGER_WHITES
+    white = next((white for white in whites if white >= high), 0)
+    if white and low >= 0 and not 0 < high - low < FINISHED_SHARE * white:
         return 0, white
     return float(low), float(high)
 

@@ -47,7 +47,7 @@ class Listing:
 
 
 def existing_folder(folder: str | os.PathLike[str]) -> Path:
-    path = Path(folder).expanduser()
+    path = Path(os.path.expanduser(folder))
     try:
         os.scandir(path).close()
     except FileNotFoundError as error:

@@ -36,7 +36,7 @@ def command(context: click.Context, as_json: bool) -> None:
 def list_(as_json: bool) -> None:
     """Say which models are ready to use."""
     name, path = models.DINOV2_WEIGHTS.repository, models.cached()
-    if as_json:
+    if as_json or options.inherited("as_json"):
         print_json([{"name": name, "features": list(LEARNED), "path": path}])
     else:
         click.echo(f"{name}  {printable(path or 'not here; `picsift models fetch` downloads it')}")

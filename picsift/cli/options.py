@@ -2,7 +2,7 @@
 
 from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -42,12 +42,17 @@ force = click.option("--force", is_flag=True, help="Replace the file if it exist
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
+def inherited(option: str) -> Any:
+    """An option that was given before the subcommand, not after it."""
+    parent = click.get_current_context().parent
+    return parent.params.get(option) if parent else None
+
+
 def open_library(directory: Path | None) -> "closing[Library]":
-    """For commands that have no folder. `--library` may also stand before a subcommand."""
+    """For commands that have no collection."""
     from picsift.store.library import Library
 
-    parent = click.get_current_context().parent
-    return closing(Library(directory or (parent.params.get("library") if parent else None)))
+    return closing(Library(directory or inherited("library")))
 
 
 def _known_strategy(_: click.Context, __: click.Parameter, name: str | None) -> str | None:

@@ -21,5 +21,5 @@ def command(folder: Path, library: Path | None) -> None:
     from picsift.engine.purge import purge
 
     with options.open_library(library) as opened, ProgressDisplay() as display:
-        files, pictures = purge(opened, folder.expanduser().resolve(), display)
+        files, pictures = purge(opened, folder.resolve(), display)
     say(f"Forgot {plural(files, 'file')} and {plural(pictures, 'picture')}.")

@@ -27,7 +27,7 @@ def list_(as_json: bool, library: Path | None) -> None:
     """List your sessions, the most recently used first."""
     with options.open_library(library) as opened:
         sessions = opened.sessions.all()
-    if as_json:
+    if as_json or options.inherited("as_json"):
         fields = "name", "folder", "strategy", "pages", "yes", "no"
         print_json(
             [

@@ -48,7 +48,9 @@ def test_exif_orientation_is_applied_as_pillow_would(photo, tmp_path, suffix, or
 def test_deep_pictures_show_their_content(photo, tmp_path, deepen):
     grey = photo.convert("L")
     Image.fromarray(deepen(np.asarray(grey))).save(tmp_path / "a.tif")
-    assert difference(decode(tmp_path / "a.tif").image.convert("L"), grey) < 3
+    shown = np.asarray(decode(tmp_path / "a.tif").image.convert("L"))
+    assert np.corrcoef(shown.ravel(), np.ravel(grey))[0, 1] > 0.999
+    assert np.ptp(shown) > 200
 
 
 def test_a_hot_pixel_and_a_nan_do_not_hide_the_rest(photo, tmp_path):

@@ -195,3 +195,29 @@ def test_vectors_are_unit_rows_in_path_order(collection):
     assert np.allclose(np.linalg.norm(vectors, axis=1), 1, atol=1e-5)
     with pytest.raises(picsift.PicsiftError, match="picture model"):
         collection.vectors("visual")
+
+
+def test_undo_in_one_process_never_removes_anothers_mark(collection):
+    first = collection.session(name="shared")
+    page = first.next_page()
+    first.rate({page[0].path: 5})
+    second = collection.session(name="shared")
+    first.undo()
+    first.rate({page[1].path: 5})
+    second.undo()
+    assert collection.session(name="shared").marked() == [page[1].path]
+
+
+def test_an_example_added_later_can_be_undone(collection):
+    collection.session(name="later").next_page()
+    session = collection.session(name="later", like=[collection.folder / "discs/00.png"])
+    assert session.undo()
+    assert session.marked() == []
+
+
+def test_a_ranking_reads_like_a_list(collection):
+    session = collection.session(like=[collection.folder / "discs/00.png"])
+    ranking, hits = session.ranking(), session.results()
+    assert list(ranking) == hits
+    for ranks in (0, -1, slice(3, 9, 2), slice(None, None, -5), slice(50, 60)):
+        assert ranking[ranks] == hits[ranks]

@@ -42,7 +42,7 @@ class User:
 
     def _is_idle(self):
         screen = self.app.screen
-        if isinstance(screen, Gallery) and not screen.grid.hits:
+        if isinstance(screen, Gallery) and not screen.grid.is_started:
             return False
         # While a dialog is open, other workers may be waiting for its answer.
         busy = [

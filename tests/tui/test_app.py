@@ -141,10 +141,10 @@ async def test_export_asks_before_it_replaces_a_file(collection, tmp_path):
     async with running(collection) as user:
         await user.press("e")
         assert "Nothing is marked" in user.text
-        await user.press("y", "e", "enter")
+        await user.press("y", "e", "enter", "enter")
         await user.until(lambda: "already exists" in user.text)
         assert (tmp_path / "search-1.txt").read_text() == "mine"
-        await user.press("enter")
+        await user.press("ctrl+r")
         await user.until(lambda: "Wrote 1 path" in user.text)
         assert (tmp_path / "search-1.txt").read_text() == f"{user.hits[0].path}\n"
 
@@ -225,3 +225,26 @@ async def test_searches_are_renamed_and_deleted_in_the_app(collection):
         await user.press("escape")
         assert "pictures · new" in user.text
     assert [info.name for info in collection.sessions()] == ["new"]
+
+
+async def test_more_like_this_gives_back_what_never_fitted_on_the_screen(collection):
+    async with running(collection, size=(156, 45)) as user:
+        await user.press("y")
+    async with running(collection, collection.session(name="search-1")) as user:
+        await user.press("m")
+        assert "page 2 · 1 found · 12 of" in user.text
+
+
+async def test_a_page_whose_files_are_gone_is_no_dead_end(folder):
+    with picsift.Collection(folder) as collection:
+        collection.index()
+        session = collection.session(page_size=6)
+        for hit in session.next_page():
+            hit.path.unlink()
+        session.next_page()
+        collection.index()
+        async with running(collection, session) as user:
+            await user.press("u")
+            assert "are gone" in user.text
+            await user.press("enter")
+            assert len(user.hits) == 6

@@ -1,3 +1,4 @@
+import random
 import signal
 import sys
 from pathlib import Path
@@ -72,3 +73,19 @@ def test_the_terminal_is_restored_after_a_bug(collection):
         terminal.type("u")
         assert terminal.wait() == 1
         assert terminal.is_restored
+
+
+KEYS = [*"hjklyn 13aumcevrbs?+-0gGd", "\r", "\r", "\r", "\x1b", "\x1b", "\x7f", "\x10", "\x0c"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_burst_of_keys_crashes_it(collection, seed):
+    rng = random.Random(seed)
+    with Terminal(collection.folder) as terminal:
+        terminal.until("page 1")
+        for _ in range(60):
+            burst = "".join(rng.choice(KEYS) * rng.choice([1, 2]) for _ in range(rng.randint(1, 3)))
+            terminal.exchange(burst, rng.choice([0.01, 0.06]))
+        terminal.exchange("", 0.3)
+        terminal.type("\x03")
+        assert terminal.wait() == 0, terminal.text

@@ -8,13 +8,13 @@ from PIL import Image
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
-from textual.screen import Screen
 from textual.widgets import Footer
 
 from picsift.engine.ranking import Hit
 from picsift.engine.session import Session, Summary
 from picsift.engine.viewing import preview
 from picsift.errors import PicsiftError
+from picsift.tui.screens.closing import ClosesOnce
 from picsift.tui.widgets.frame import Frame
 from picsift.tui.widgets.grid import Grid
 from picsift.tui.widgets.layout import Layout, arrange
@@ -23,7 +23,7 @@ from picsift.tui.workbench import Workbench
 from picsift.wording import printable
 
 
-class Gallery(Screen[int]):
+class Gallery(ClosesOnce[int]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left,h", "move(-1, 0)", "Move", id="move.left", show=False),
         Binding("down,j", "move(0, 1)", "Move", id="move.down", show=False),
@@ -70,6 +70,11 @@ class Gallery(Screen[int]):
         """Whether other pictures are on their way. Keys typed meanwhile were not meant for them."""
         return self._turns_pending > 0
 
+    @property
+    def is_ready(self) -> bool:
+        """Whether keys may lead away from the pictures that are up now."""
+        return self.grid.is_started and self.is_active and not self.is_turning
+
     def perform(self, work: Callable[[], Awaitable[None]], *, turns: bool = False) -> None:
         """Do a key's work after that of earlier keys, without holding up the screen."""
 
@@ -81,7 +86,7 @@ class Gallery(Screen[int]):
                     finally:
                         self._turns_pending -= turns
                         self.grid.refresh()
-                    if self.grid.hits:
+                    if self.grid.is_started:
                         self.show_summary(await to_thread(self.session.summary))
                 except PicsiftError as error:
                     self.messages.say(str(error), "problem")

@@ -7,9 +7,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 from textual.content import Content
-from textual.screen import ModalScreen, Screen
+from textual.screen import Screen
 from textual.widgets import Static
 
+from picsift.tui.screens.closing import Dialog
 from picsift.wording import printable
 
 INTRODUCTION = (
@@ -27,7 +28,7 @@ def keys_by_meaning(screen: Screen[Any]) -> dict[str, list[Binding]]:
     return keys
 
 
-class HelpDialog(ModalScreen[None]):
+class HelpDialog(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,question_mark,q,enter", "dismiss", "Close")
     ]

@@ -56,7 +56,9 @@ class Marking(Gallery):
 
     def _rate(self, ratings: Callable[[], dict[Path, int | None]]) -> None:
         """`ratings` is called in its turn, when earlier keys have had their effect."""
-        if not self.is_turning:
+        if self.is_turning:
+            self.messages.say("That mark was typed before the pictures came, so it was not made.")
+        else:
             self.messages.clear_news()
             self.perform(lambda: to_thread(self.session.rate, ratings()))
 
@@ -79,7 +81,7 @@ class Marking(Gallery):
 
     def action_more_like(self) -> None:
         if hit := self.grid.current:
-            self.turn_page(lambda: self.session.more_like(hit.path))
+            self.turn_page(lambda: self.session.more_like(hit.path, unseen=self.bench.unseen))
 
     def turn_page(self, turn: Callable[[], list[Hit]]) -> None:
         async def work() -> None:
@@ -88,7 +90,7 @@ class Marking(Gallery):
             else:
                 self.messages.say(CAUGHT_UP if self.bench.indexing else USED_UP)
 
-        if self.grid.hits and not self.is_turning:
+        if self.is_ready:
             self.perform(work, turns=True)
 
     async def after_page_turned(self) -> None:
@@ -103,7 +105,8 @@ class Marking(Gallery):
         async def work() -> None:
             if count := len(await to_thread(self.session.marked)):
                 dialog = ExportDialog(self.session, self.bench.collection.folder, count)
-                self.app.push_screen(dialog, lambda news: self.messages.say(news or ""))
+                if self.is_active:
+                    self.app.push_screen(dialog, lambda news: self.messages.say(news or ""))
             else:
                 self.messages.say("Nothing is marked yes yet. Press y on a picture that you want.")
 

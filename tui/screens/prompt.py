@@ -7,14 +7,14 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
-from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from picsift.errors import PicsiftError
+from picsift.tui.screens.closing import Dialog
 from picsift.wording import printable
 
 
-class Prompt(ModalScreen[str]):
+class Prompt(Dialog[str]):
     """Answers with what `accept` returned, or with None if it was cancelled."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
@@ -34,11 +34,14 @@ class Prompt(ModalScreen[str]):
             yield Input(suggestion)
             yield Static("Enter accepts. Esc cancels.", id="answer", classes="hint", markup=False)
 
-    async def on_input_submitted(self, event: Input.Submitted) -> None:
+    async def on_input_submitted(self) -> None:
+        await self.submit(self._accept)
+
+    async def submit(self, accept: Callable[[str], str]) -> None:
         if not self.is_active:
             return  # a second Enter, typed while the first was at work
         try:
-            self.dismiss(await to_thread(self._accept, event.value.strip()))
+            self.dismiss(await to_thread(accept, self.query_one(Input).value.strip()))
         except PicsiftError as error:
             answer = self.query_one("#answer", Static)
             answer.update(printable(error))

@@ -15,6 +15,7 @@ from picsift.tui.screens.tiles import Tiles
 PAGES_TO_START = 2
 
 WAITING = "The first page comes as soon as a few pictures are indexed."
+GONE = "The files of this page are gone. Press Enter for the next."
 MARK_HINT = "Move with the arrows, and press y on the pictures you want."
 ENTER_HINT = "Press Enter for more like those you marked."
 TOUR_HINT = "Nothing you want here? Press Enter to see other kinds."
@@ -37,6 +38,7 @@ class SearchScreen(Tiles):
 
     def show_summary(self, summary: Summary) -> None:
         super().show_summary(summary)
+        self.bench.unseen = [hit for hit in self.bench.unseen if hit not in self.grid.hits]
         if self.session.page_number == 1:
             self.messages.hint(
                 ENTER_HINT if any(map(self.session.rating, self.grid.hits)) else MARK_HINT
@@ -49,12 +51,12 @@ class SearchScreen(Tiles):
         self.call_after_refresh(self.show_indexing)
 
     def on_screen_resume(self) -> None:
-        if self.grid.hits and self._page_shown != self.session.page_number:
+        if self.grid.is_started and self._page_shown != self.session.page_number:
             self.perform(self.after_page_turned, turns=True)
 
     def show_indexing(self) -> None:
         super().show_indexing()
-        if not self.grid.hits and not self.is_turning and self.grid.size:
+        if not self.grid.is_started and not self.is_turning and self.grid.size:
             self.perform(self._start, turns=True)
 
     async def _start(self) -> None:
@@ -78,12 +80,13 @@ class SearchScreen(Tiles):
         super().turn_page(turn)
 
     async def after_page_turned(self) -> None:
-        await self._show(await to_thread(self.session.page))
         self.messages.clear_news()
+        await self._show(await to_thread(self.session.page))
 
     async def _show(self, hits: list[Hit]) -> None:
         self._page_shown = self.session.page_number
         await self.grid.show(hits)
+        self.grid.placeholder, self.bench.unseen = GONE, hits
 
     def action_results(self) -> None:
         self._open(ResultsScreen)
@@ -92,5 +95,5 @@ class SearchScreen(Tiles):
         self._open(BrowseScreen)
 
     def _open(self, kind: type[ListScreen]) -> None:
-        if self.grid.hits and not self.is_turning:
+        if self.is_ready:
             self.app.push_screen(kind(self.bench, self.session))

@@ -9,13 +9,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import OptionList, Static
 
 from picsift.engine.collection import Collection
 from picsift.engine.session import Session
 from picsift.errors import InputError
 from picsift.store.sessions import SessionInfo
+from picsift.tui.screens.closing import Dialog
 from picsift.tui.screens.prompt import Prompt
 from picsift.wording import plural, printable
 
@@ -23,7 +23,7 @@ NEW = ""
 KEYS = "Enter resumes · n new search · r rename · d delete · Esc closes"
 
 
-class SessionsDialog(ModalScreen[str]):
+class SessionsDialog(Dialog[str]):
     """Answers with the name to resume, with `NEW`, or with None if it was closed."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -98,7 +98,8 @@ class SessionsDialog(ModalScreen[str]):
 
     @work
     async def _ask(self, prompt: Prompt) -> None:
-        if await self.app.push_screen_wait(prompt):
+        answer = await self.app.push_screen_wait(prompt) if self.is_active else None
+        if answer:
             place = self._options.highlighted
             self._sessions = await to_thread(self._collection.sessions)
             self._options.set_options(self._rows()).highlighted = place

@@ -17,7 +17,7 @@ class Tiles(Marking):
     ]
 
     def action_view(self) -> None:
-        if self.grid.hits and not self.is_turning:
+        if self.grid.hits and self.is_ready:
             viewer = Viewer(self.bench, self.session, self.grid.source, self.grid.cursor)
             self.app.push_screen(viewer, self._follow)
 

@@ -73,6 +73,10 @@ class Grid(Widget):
         return self._curator.arrangement(self.size)
 
     @property
+    def is_started(self) -> bool:
+        return self._shown is not None
+
+    @property
     def hits(self) -> list[Hit]:
         return self._shown.hits if self._shown else []
 
@@ -132,7 +136,7 @@ class Grid(Widget):
 
     def render_line(self, y: int) -> Strip:
         shown, segments, x = self._shown, [], 0
-        if not shown and y == self.size.height // 2:
+        if not self.hits and y == self.size.height // 2:
             segments = [Segment(self.placeholder.center(self.size.width), PLAIN)]
         elif shown and shown.layout.area == self.size:
             row = (y - shown.layout.region(0).y) // max(shown.layout.tile.height, 1)

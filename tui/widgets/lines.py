@@ -2,7 +2,6 @@
 
 from typing import Literal
 
-from textual.app import ComposeResult
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.widgets import Static
@@ -15,34 +14,33 @@ BAR_WIDTH = 10
 Tone = Literal["hint", "news", "problem"]
 
 
-class Heading(Horizontal):
-    """What is sought on the left, and how far the search has come on the right."""
+class Line(Horizontal):
+    """Plain text on the left, cut if need be, and on the right."""
 
-    def compose(self) -> ComposeResult:
-        yield Static(id="sought")
-        yield Static(id="standing")
+    def __init__(self) -> None:
+        self._left, self._right = Static(classes="left"), Static(classes="right")
+        super().__init__(self._left, self._right)
 
-    def show(self, sought: str, standing: str) -> None:
-        _set(self.query_one("#sought", Static), sought)
-        _set(self.query_one("#standing", Static), standing)
+    def show(self, left: str, right: str) -> None:
+        for widget, text in ((self._left, left), (self._right, right)):
+            if widget.content != (content := Content(printable(text))):
+                widget.update(content)
 
 
-class MessageLine(Horizontal):
+class Heading(Line):
+    """What is sought, and how far the search has come."""
+
+
+class MessageLine(Line):
     """Hints and news, and the progress of indexing. Unlike a toast, it never covers a picture."""
 
     _text = ""
     _is_hint = True
     _progress: Progress | None = None
 
-    def compose(self) -> ComposeResult:
-        yield Static(id="message")
-        yield Static(id="progress")
-
     def say(self, text: str, tone: Tone = "news") -> None:
-        message = self.query_one("#message", Static)
-        message.set_classes(tone)
+        self._left.set_classes(["left", tone])
         self._text, self._is_hint = text, tone == "hint" or not text
-        _set(message, text)
         self.show_progress(self._progress)
 
     def hint(self, text: str) -> None:
@@ -62,10 +60,4 @@ class MessageLine(Horizontal):
             text = f"{progress.stage} {bar} {progress.figures()}"
             if self._text and len(self._text) + len(text) >= self.size.width:
                 text = f"{progress.stage.split()[0]} {share:.0%}"
-        _set(self.query_one("#progress", Static), text)
-
-
-def _set(widget: Static, text: str) -> None:
-    content = Content(printable(text))
-    if widget.content != content:
-        widget.update(content)
+        self.show(self._text, text)
