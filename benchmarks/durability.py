@@ -21,6 +21,7 @@ from benchmarks.pseudoterminal import PseudoTerminal
 
 PICSIFT = [sys.executable, "-m", "picsift"]
 ENDINGS = (signal.SIGKILL, signal.SIGKILL, signal.SIGHUP, signal.SIGINT)
+PAGE_BYTES = 20_000  # more than anything but a page sends
 FOUND = re.compile(rb"\xe2\x9c\x93")  # the tick that a tile shows for a yes
 
 
@@ -39,6 +40,12 @@ def mark(terminal: PseudoTerminal, seconds: float) -> float | None:
     except TimeoutError:
         return None
     return time.perf_counter() - start
+
+
+def turn_page(terminal: PseudoTerminal) -> None:
+    before = len(terminal.received)
+    terminal.type("\r")
+    terminal.read_until(lambda: len(terminal.received) > before + PAGE_BYTES)
 
 
 def kill_once(
@@ -104,7 +111,7 @@ def crowd(folder: Path, library: Path, seconds: float) -> dict[str, float]:
                 session.rate({hit.path: 5})
                 in_script.append(time.perf_counter() - start)
             for terminal in apps:
-                terminal.exchange("\r", 0.8)
+                turn_page(terminal)
                 in_app += filter(None, (mark(terminal, 3) for _ in range(5)))
         ended = [process.poll() for process in (indexer, *(terminal.process for terminal in apps))]
         errors = sum(map(bool, ended)) + sum(b"Cannot" in terminal.received for terminal in apps)

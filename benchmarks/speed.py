@@ -12,6 +12,7 @@ import click
 from benchmarks import common
 from benchmarks.timing import Command
 from picsift.engine.features import models
+from picsift.engine.progress import ignore
 
 CAMERA_FILES = 240
 SEARCH_REPEATS = 9
@@ -78,7 +79,7 @@ EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)
 )
 @common.as_json
 def command(data: Path, rclip: Path, rclip_data: Path, as_json: bool) -> None:
-    models.obtain(lambda _: None)
+    models.obtain(ignore)
     with TemporaryDirectory() as scratch:
         small = Contest(data / "corel1k", Path(scratch, "small"), rclip, rclip_data)
         rows = {

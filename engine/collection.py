@@ -15,7 +15,7 @@ from picsift.engine.features import RECIPES, models
 from picsift.engine.history import Journal
 from picsift.engine.indexing.indexer import Indexer, IndexReport
 from picsift.engine.indexing.scan import existing_folder, require_picture_files
-from picsift.engine.progress import Listener
+from picsift.engine.progress import Listener, ignore
 from picsift.engine.ranking import Ranking
 from picsift.engine.session import NO, YES, Session
 from picsift.engine.space import read_features
@@ -55,10 +55,9 @@ class Collection:
         _refuse(text=text, regions=regions)
         jobs = None if jobs is None else whole_number("jobs", jobs, 1)
         with self._contents.growing() as on_commit:
-            indexer = Indexer(self.folder, self.library, progress or (lambda _: None), on_commit)
-            report = indexer.run(jobs)
-            if report.described or report.recognised:
-                self._contents.refresh()  # now, so that the first search need not wait for it
+            report = Indexer(self.folder, self.library, progress or ignore, on_commit).run(jobs)
+            if self.count():
+                self._contents.refresh(progress or ignore)  # here, where it shows progress
         return report
 
     def require_pictures(self) -> None:

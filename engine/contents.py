@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from picsift.engine.progress import Listener, ignore
 from picsift.engine.space import Space, load_space
 from picsift.errors import InputError
 from picsift.store.library import Library
@@ -37,11 +38,14 @@ class Contents:
             return self._space
         return self.refresh()
 
-    def refresh(self) -> Space:
+    def refresh(self, listener: Listener = ignore) -> Space:
         with self._loading:
             revision = self.library.catalog.revision()
             if not self._space or revision != self._revision:
-                self._space, self._revision = load_space(self.library, self.folder), revision
+                self._space, self._revision = (
+                    load_space(self.library, self.folder, listener),
+                    revision,
+                )
             return self._space
 
     @contextmanager

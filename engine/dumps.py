@@ -56,7 +56,8 @@ def load(library: Library, file: BinaryIO) -> list[tuple[str, str | None]]:
         if len(content) > LARGEST_BYTES:
             raise ValueError(f"it is over {LARGEST_BYTES // 10**6} MB")
         plain = json.loads(content)
-        if isinstance(plain, dict) and plain.get("picsift_sessions", FORMAT) != FORMAT:
+        version = plain.get("picsift_sessions") if isinstance(plain, dict) else None
+        if isinstance(version, int) and version != FORMAT:
             raise InputError(
                 "This dump is in another version's format. Upgrade picsift to load it."
             )

@@ -34,6 +34,10 @@ Listener = Callable[[Progress], None]
 """Called many times a second. Whatever it raises stops the work; what is done is kept."""
 
 
+def ignore(_: Progress) -> None:
+    pass
+
+
 class Stage:
     def __init__(
         self, listener: Listener, name: str, total: int | None = None, unit: str = ""

@@ -14,6 +14,7 @@ import numpy as np
 from picsift.engine.arrays import Codes, Floats, Integers, locate, quantise, unit
 from picsift.engine.features import RECIPES
 from picsift.engine.learning.blend import Blend
+from picsift.engine.progress import Listener, Stage
 from picsift.errors import InputError
 from picsift.store.catalog import Catalog, Coverage
 from picsift.store.library import Library
@@ -29,7 +30,7 @@ WITH_MODEL = {
 WITHOUT_MODEL = {"colour": 1.0, "texture": 0.7, "shape": 0.7, "layout": 0.5}
 MODEL_SHARE = 0.9  # of the pictures must have the model's features before those are used
 SAMPLE = 4096
-ROWS_AT_ONCE = 16384
+ROWS_AT_ONCE = 4096
 CACHE_VERSION = 1  # raise it when the blend changes
 
 
@@ -46,7 +47,7 @@ class Space:
         return "visual" in self.blend.weights
 
 
-def load_space(library: Library, folder: Path) -> Space:
+def load_space(library: Library, folder: Path, listener: Listener) -> Space:
     """The folder's space, from the cache as far as that still holds."""
     catalog = library.catalog
     revision = catalog.revision()
@@ -66,7 +67,7 @@ def load_space(library: Library, folder: Path) -> Space:
     if cached and str(arrays["contents"]) == contents:
         return cached
     is_complete = all(counts[name] == total for name in weights)
-    space = _build(catalog, catalog.pictures(folder), weights, is_complete, cached)
+    space = _build(catalog, catalog.pictures(folder), weights, is_complete, cached, listener)
     if catalog.revision() == revision:  # otherwise `contents` may not say what was read
         library.matrices.write(folder, _to_arrays(space) | {"method": method, "contents": contents})
     return space
@@ -88,6 +89,7 @@ def _build(
     weights: Mapping[str, float],
     is_complete: bool,
     earlier: Space | None,
+    listener: Listener,
 ) -> Space:
     sample = pictures[:SAMPLE]
     if not (earlier and earlier.is_complete and np.array_equal(earlier.pictures[:SAMPLE], sample)):
@@ -96,9 +98,11 @@ def _build(
         earlier = Space(sample, quantise(blend(features)), blend, is_complete)
     rows = locate(earlier.pictures, pictures)
     codes = earlier.codes[rows]
-    new = np.flatnonzero(rows < 0)
+    new = locate(pictures, catalog.in_storage_order(pictures[rows < 0]))
+    stage = Stage(listener, "Preparing the search", len(new), "pictures")
     for start in range(0, len(new), ROWS_AT_ONCE):
-        chunk = new[start : start + ROWS_AT_ONCE]
+        stage.report(start)
+        chunk = np.sort(new[start : start + ROWS_AT_ONCE])
         codes[chunk] = quantise(earlier.blend(read_features(catalog, weights, pictures[chunk])))
     return Space(pictures, codes, earlier.blend, is_complete)
 

@@ -143,6 +143,13 @@ class Catalog:
             query = f"SELECT DISTINCT picture FROM ({PRESENT}) ORDER BY picture"
             return np.asarray(connection.execute(query, below(folder)).fetchnumpy()["picture"])
 
+    def in_storage_order(self, pictures: Keys) -> Keys:
+        """Vectors are read fastest in runs of this order."""
+        with self._transaction() as connection:
+            want(connection, pictures)
+            query = "SELECT picture FROM pictures SEMI JOIN wanted USING (picture) ORDER BY rowid"
+            return np.asarray(connection.execute(query).fetchnumpy()["picture"])
+
     def in_path_order(self, folder: Path) -> Keys:
         """The folder's pictures, sorted by their first path."""
         with self._transaction() as connection:
@@ -177,9 +184,13 @@ class Catalog:
         """Those of the pictures that have this recipe's vector, and the vectors, in any order."""
         with self._transaction() as connection:
             want(connection, pictures)
+            # By row number, so that only the stretch of the table that holds them is read.
             columns = connection.execute(
-                "SELECT picture, codes FROM vectors SEMI JOIN wanted USING (picture) "
-                "WHERE recipe = ?",
+                """
+                SELECT picture, codes FROM vectors WHERE rowid IN (
+                    SELECT rowid FROM vectors SEMI JOIN wanted USING (picture) WHERE recipe = ?
+                )
+                """,
                 [recipe],
             ).fetchnumpy()
         found = np.asarray(columns["picture"])

@@ -2,7 +2,6 @@
 
 import os
 import stat
-import struct
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
@@ -127,8 +126,7 @@ def stamp(status: os.stat_result) -> int:
     It takes in the inode's change time, as size and modification time stay the same when two
     frames of one batch swap names.
     """
-    facts = struct.pack("3q", status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-    return int.from_bytes(blake3.blake3(facts).digest(8), signed=True)
+    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))  # the same in every run
 
 
 def identify(path: Path) -> int:
