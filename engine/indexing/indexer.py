@@ -71,6 +71,8 @@ class Indexer:
             self._report.model_problem, recipes = str(error), BUILT_IN
             incomplete = self._catalog.lacking(self._folder, recipes.values())
         paths = sorted({*changed, *incomplete})
+        if not paths:
+            return self._report
         # In a shuffled order, whatever is done so far is a fair sample of the whole folder.
         random.Random(0).shuffle(paths)
         described = self._catalog.described(recipes.values())

@@ -11,6 +11,7 @@ from picsift.engine.arrays import Codes, Floats, Integers, largest, unit
 from picsift.engine.learning.spread import representatives
 
 SPREAD_CROWD = 1000
+SPREAD_PICKS = 100  # the rest of a larger page is random, which by then is spread enough
 
 
 @dataclass(frozen=True)
@@ -75,11 +76,13 @@ class BestFirst(ABC):
 def _tour(
     pool: Codes, feedback: Feedback, unseen: Integers, count: int, rng: np.random.Generator
 ) -> Integers:
-    crowd = rng.choice(unseen, min(len(unseen), max(SPREAD_CROWD, count)), replace=False)
-    candidates = crowd[: max(len(crowd) // 2, count)]  # half, so that seeds differ in small folders
+    drawn = rng.choice(unseen, min(len(unseen), SPREAD_CROWD + count), replace=False)
+    crowd, chosen = drawn[:SPREAD_CROWD], min(count, SPREAD_PICKS)
+    candidates = crowd[: max(len(crowd) // 2, chosen)]  # half, so seeds differ in small folders
     seen = np.delete(np.arange(len(pool)), unseen)[:SPREAD_CROWD]
     taken = np.vstack([unit(pool[seen]), feedback.vectors])
-    return candidates[representatives(unit(pool[candidates]), unit(pool[crowd]), taken, count)]
+    picks = representatives(unit(pool[candidates]), unit(pool[crowd]), taken, chosen)
+    return np.concatenate([drawn[picks], np.delete(drawn, picks)])[:count]
 
 
 def logistic(values: Floats) -> Floats:

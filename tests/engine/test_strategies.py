@@ -80,6 +80,13 @@ def test_a_trusted_mark_outweighs_a_weak_one_on_the_same_picture(strategy):
     assert score([1, 0.3]) > score([0.3, 1])
 
 
+@each_strategy
+def test_a_page_of_thousands_is_filled(strategy):
+    pool, rng = np.tile(POOL, (50, 1)), np.random.default_rng(0)
+    rows, _ = strategy.pick(pool, feedback({}), np.arange(len(pool)), 2500, rng)
+    assert len(set(rows)) == 2500
+
+
 def test_svm_ranks_as_scikit_learns_own_gaussian_svm():
     said = feedback({0: 5, 1: 4, 15: 1, 16: 1, 30: 1, 45: 2, 2: 1})
     theirs = SVC(C=svm.COST / (1 - np.exp(-2)), gamma=1, class_weight="balanced")

@@ -13,7 +13,7 @@ def photo(tmp_path):
     pixels[:, :1000, 0] = pixels[:, 1000::2] = 255
     exif = Image.Exif()
     exif.update({ExifTags.Base.Make: "Acme", ExifTags.Base.Model: "[b]One\x1b"})
-    exif.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = "2020:03:04 05:06:07"
+    exif[ExifTags.IFD.Exif] = {ExifTags.Base.DateTimeOriginal: "2020:03:04 05:06:07"}
     (tmp_path / "one").mkdir()
     Image.fromarray(pixels).save(tmp_path / "one/photo.png", exif=exif)
     with picsift.Collection(tmp_path / "one") as collection:
