@@ -82,8 +82,8 @@ def collection(indexed_once, library):
 
 @pytest.fixture
 def cli():
-    def run(*arguments, status=0, **options):
-        command = [sys.executable, "-m", "picsift", *map(str, arguments)]
+    def run(*arguments, status=0, prefix=(), **options):
+        command = [*prefix, sys.executable, "-m", "picsift", *map(str, arguments)]
         options = {"text": True, "stdin": subprocess.DEVNULL, "timeout": 120} | options
         result = subprocess.run(command, capture_output=True, **options)
         assert "Traceback" not in str(result.stderr)

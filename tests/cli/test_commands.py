@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 
@@ -126,10 +127,33 @@ def test_bad_input_gets_one_clear_line(cli, folder, tmp_path, arguments, message
     assert run.stdout == ""
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root can read any folder")
-def test_an_unreadable_folder_gets_one_clear_line(cli, tmp_path):
+@pytest.fixture
+def unprivileged():
+    """What to put before a command so that file modes bind it, even if this is root."""
+    if os.geteuid():
+        return []
+    if not shutil.which("setpriv"):
+        pytest.skip("root can read any folder")
+    return ["setpriv", "--bounding-set", "-dac_override,-dac_read_search"]
+
+
+def test_an_unreadable_folder_gets_one_clear_line(cli, tmp_path, unprivileged):
     (tmp_path / "locked").mkdir(mode=0)
-    assert "Permission denied" in cli("index", "locked", status=1).stderr
+    [line] = cli("index", "locked", status=1, prefix=unprivileged).stderr.splitlines()
+    assert "Permission denied" in line
+
+
+def test_a_read_only_folder_works_and_locked_parts_wait(cli, folder, unprivileged):
+    modes = {folder / "checks": 0, folder / "discs/00.png": 0, folder: 0o555}
+    for path, mode in modes.items():
+        path.chmod(mode)
+    report = cli("index", folder, prefix=unprivileged).stderr
+    assert "checks: cannot read this folder: permission denied" in report
+    assert "00.png: permission denied" in report
+    assert f"{TOTAL - PER_KIND - 1} files indexed" in report
+    for path in modes:
+        path.chmod(0o755)
+    assert f"{TOTAL} files indexed ({PER_KIND + 1} newly described)." in cli("index", folder).stderr
 
 
 @pytest.mark.parametrize(
