@@ -128,23 +128,12 @@ class Collection:
         store = self.library.sessions
         sessions = store.all()
         homeless = {info.name for info in sessions if not os.path.exists(info.folder)}
-        rated = (
-            {key: names for key, names in store.rated().items() if homeless.intersection(names)}
-            if homeless
-            else {}
-        )
-        here = (
-            {name for key in self._contents.paths(rated) for name in rated[key]} if rated else set()
-        )
-        return [
-            info
-            for info in sessions
-            if info.folder == self.folder
-            or (
-                info.name in homeless
-                and (info.name in here or info.folder.name == self.folder.name)
-            )
-        ]
+        moved = {info.name for info in sessions if info.folder.name == self.folder.name} & homeless
+        if homeless:
+            rated = {key: homeless.intersection(names) for key, names in store.rated().items()}
+            for key in self._contents.paths(key for key, names in rated.items() if names):
+                moved |= rated[key]
+        return [info for info in sessions if info.folder == self.folder or info.name in moved]
 
     def browse(self) -> Ranking:
         """Every picture in the order of its path, for reading in slices."""

@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, BinaryIO, Literal
+from typing import Annotated, BinaryIO
 
 import msgspec
 from msgspec import Meta, Struct
@@ -13,14 +13,14 @@ from msgspec import Meta, Struct
 from picsift.engine.strategies import strategy_named
 from picsift.errors import InputError
 from picsift.store.library import Library
-from picsift.store.sessions import Event, SessionInfo, WholeSession
+from picsift.store.sessions import Event, EventKind, SessionInfo, WholeSession
 
 FORMAT = 1
 LARGEST_BYTES = 500_000_000
 
 
 class DumpedEvent(Struct, forbid_unknown_fields=True):
-    kind: Literal["example", "shown", "rated", "passed", "returned"]
+    kind: EventKind
     picture: Annotated[str, Meta(pattern="^[0-9a-fA-F]{16}$")]
     path: str
     rating: Annotated[int, Meta(ge=0, le=5)]

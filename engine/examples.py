@@ -67,8 +67,8 @@ class Examples:
         path = Path(os.fsdecode(raw_path))
         if not self._has(picture, recipe):
             with suppress(OSError, UnreadablePicture):
-                can_help = recipe in BUILT_IN.values() or models.cached()
-                if can_help and path.is_file() and scan.identify(path) == picture:
+                can_help = path.is_file() and (recipe in BUILT_IN.values() or models.cached())
+                if can_help and scan.identify(path) == picture:
                     self._describe(picture, path)
         return unit(self._described[picture].vectors[recipe]) if self._has(picture, recipe) else 0
 

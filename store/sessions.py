@@ -15,9 +15,11 @@ from picsift.store.database import Connection, Database, scalar, table
 
 LONGEST_NAME = 200
 
+EventKind = Literal["example", "shown", "rated", "passed", "returned"]
+
 
 class Event(NamedTuple):
-    kind: Literal["example", "shown", "rated", "passed", "returned"]
+    kind: EventKind
     picture: int
     rating: int
     path: bytes

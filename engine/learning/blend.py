@@ -35,10 +35,6 @@ class Blend:
     def __call__(self, features: Mapping[str, Floats]) -> Floats:
         return self.joint(_join(features, self.weights, self.parts))
 
-    @property
-    def dimensions(self) -> int:
-        return int(self.joint.basis.shape[1])
-
     def to_arrays(self) -> dict[str, Floats]:
         whitenings = {**self.parts, "joint": self.joint}
         return {

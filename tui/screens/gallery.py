@@ -62,8 +62,11 @@ class Gallery(ClosesOnce[int]):
 
     def position(self) -> str:
         """Where in its list this screen is, for the heading."""
+        return f"{self.span()} of {len(self.grid.source):,}"
+
+    def span(self) -> str:
         shown = self.grid.on_screen
-        return f"{shown.start + 1:,}-{shown.stop:,} of {len(self.grid.source):,}"
+        return f"{shown.start + 1:,}-{shown.stop:,}"
 
     @property
     def is_turning(self) -> bool:

@@ -53,7 +53,7 @@ class ResultsScreen(ListScreen):
         return f"{index + 1}. {super().label(hit, index)}"
 
     def position(self) -> str:
-        return f"results {super().position().partition(' of ')[0]}"
+        return f"results {self.span()}"
 
 
 class BrowseScreen(ListScreen):
@@ -64,4 +64,4 @@ class BrowseScreen(ListScreen):
         return printable(hit.path.relative_to(self.bench.collection.folder))
 
     def position(self) -> str:
-        return f"by path {super().position().partition(' of ')[0]}"
+        return f"by path {self.span()}"
