@@ -1,7 +1,7 @@
 """Options and output that the benchmarks share."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import click
@@ -14,6 +14,10 @@ data = click.option(
 )
 library = click.option("--library", help="Keep the index here, to save time on the next run.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, not a table.")
+
+
+def sets(*usual: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    return click.option("--set", "sets", multiple=True, default=usual, show_default=True)
 
 
 def report(rows: Mapping[str, Mapping[str, float]], as_json: bool) -> None:

@@ -78,7 +78,7 @@ def measure(collection: picsift.Collection) -> dict[str, float]:
 
 @click.command("find", help=__doc__)
 @common.data
-@click.option("--set", "sets", multiple=True, default=["corel5k", "plankton"], show_default=True)
+@common.sets("corel5k", "plankton")
 @common.library
 @common.as_json
 def command(data: Path, sets: list[str], library: str | None, as_json: bool) -> None:

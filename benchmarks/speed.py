@@ -79,7 +79,7 @@ EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)
 )
 @common.as_json
 def command(data: Path, rclip: Path, rclip_data: Path, as_json: bool) -> None:
-    models.obtain(ignore)
+    models.PICTURE_MODEL.obtain(ignore)
     with TemporaryDirectory() as scratch:
         small = Contest(data / "corel1k", Path(scratch, "small"), rclip, rclip_data)
         rows = {

@@ -1,29 +1,40 @@
 """One folder, with its subfolders, seen through a library."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from picsift.engine.arrays import Floats
+from picsift.engine import weights as weighting
+from picsift.engine.arrays import Floats, unit
+from picsift.engine.cases import NO, YES
 from picsift.engine.checks import whole_number
 from picsift.engine.contents import Contents, StrPath
 from picsift.engine.examples import Examples
-from picsift.engine.features import RECIPES, models
+from picsift.engine.features import RECIPES
+from picsift.engine.filters import Filter
 from picsift.engine.history import Journal
+from picsift.engine.imports import add_feature, given_vectors
 from picsift.engine.indexing.indexer import Indexer, IndexReport
 from picsift.engine.indexing.scan import existing_folder, require_picture_files
 from picsift.engine.progress import Listener, ignore
+from picsift.engine.query import tidy
 from picsift.engine.ranking import Ranking
-from picsift.engine.session import NO, YES, Session
-from picsift.engine.space import read_features
+from picsift.engine.scope import Scope
+from picsift.engine.session import Means, Session
+from picsift.engine.space import Lens
 from picsift.engine.status import Status, status
 from picsift.engine.strategies import strategy_named
-from picsift.errors import InputError
+from picsift.engine.words import Words
+from picsift.errors import InputError, ModelUnavailable
 from picsift.store.library import Library
 from picsift.store.sessions import Event, SessionInfo
+
+if TYPE_CHECKING:
+    from picsift.engine.duplicates import Duplicates
 
 
 class Collection:
@@ -33,6 +44,7 @@ class Collection:
         self.folder = existing_folder(folder)
         self.library = Library(library)
         self._contents = Contents(self.folder, self.library)
+        self.words = Words(self._contents)
 
     def __enter__(self) -> Self:
         return self
@@ -51,13 +63,23 @@ class Collection:
         jobs: int | None = None,
         progress: Listener | None = None,
     ) -> IndexReport:
-        """Describe what is new or changed, on `jobs` cores (default: all that are allowed)."""
-        _refuse(text=text, regions=regions)
+        """Describe what is new or changed, on `jobs` cores (default: all that are allowed).
+
+        `text` adds search by words, for good, and downloads its model if need be.
+        """
+        if regions:
+            raise InputError("This version of picsift does not support `regions`. Leave it out.")
         jobs = None if jobs is None else whole_number("jobs", jobs, 1)
         with self._contents.growing() as on_commit:
-            report = Indexer(self.folder, self.library, progress or ignore, on_commit).run(jobs)
+            indexer = Indexer(self.folder, self.library, progress or ignore, on_commit)
+            report = indexer.run(jobs, text=bool(text))
             if self.count():
                 self._contents.refresh(progress or ignore)  # here, where it shows progress
+        if text and report.text_problem:
+            raise ModelUnavailable(
+                f"{report.text_problem} `picsift models --help` says how to carry it to a machine "
+                "with no network."
+            )
         return report
 
     def require_pictures(self) -> None:
@@ -87,17 +109,22 @@ class Collection:
         seed: int | None = None,
         name: str | None = None,
         save: bool = True,
+        filter: Filter | None = None,
     ) -> Session:
-        """Start a search, or resume the one called `name`, adding any examples to it.
+        """Start a search, or resume the one called `name`, adding any words and examples to it.
 
-        `strategy` and `seed` default to those of the resumed session, or else to "auto" and 0.
-        With `save=False` nothing is stored, and `name` must be that of a stored session.
+        `strategy`, `weights` and `seed` default to those of the resumed session. With
+        `save=False` nothing is stored, and `name` must be that of a stored session.
         """
-        _refuse(text=text, weights=weights)
         page_size = whole_number("page_size", page_size, 1)
         seed = None if seed is None else whole_number("seed", seed, 0)
         strategy_named(strategy or "auto")
-        examples = Examples(self.library.catalog, save=save)
+        Scope(self._contents, filter)
+        if weights:
+            weighting.check(self.library, self.folder, weights)
+        if text is not None:
+            self.words.check(text)
+        examples = Examples(self.library, self.folder, save=save)
         given = _example_events(examples, _paths(like), _paths(unlike))
 
         store = self.library.sessions
@@ -107,17 +134,24 @@ class Collection:
         else:
             stored = None if name is None else store.named(name)
         journal = Journal(store, stored, save=save)
-        journal.record([e for e in given if journal.history.ratings.get(e.picture) != e.rating])
+        news = [e for e in given if journal.history.ratings.get(e.picture) != e.rating]
+        if text is not None and tidy(text) != journal.history.words:
+            news.append(Event("words", value=tidy(text)))
+        journal.record(news)
+        is_away = stored and not stored.folder.is_relative_to(self.folder)
         session = Session(
-            self._contents,
-            examples,
+            Means(self._contents, examples, self.words),
             journal,
+            Lens(stored.weights, stored.folder if is_away else None) if stored else Lens(),
             strategy=stored.strategy if stored else "auto",
             seed=stored.seed if stored and seed is None else seed or 0,
             page_size=page_size,
         )
+        session.filter = filter
         if strategy and strategy != session.strategy:
             session.use(strategy)
+        if weights is not None and (weights or None) != session.weights:
+            session.compare_by(weights)
         return session
 
     def sessions(self) -> list[SessionInfo]:
@@ -135,22 +169,37 @@ class Collection:
                 moved |= rated[key]
         return [info for info in sessions if info.folder == self.folder or info.name in moved]
 
-    def browse(self) -> Ranking:
+    def browse(self, filter: Filter | None = None) -> Ranking:
         """Every picture in the order of its path, for reading in slices."""
-        pictures = self.library.catalog.in_path_order(self.folder)
-        return Ranking(self._contents, pictures, np.zeros(len(pictures), np.float32))
+        scope = Scope(self._contents, filter)
+        pictures = scope.pictures()
+        return Ranking(scope, pictures, np.zeros(len(pictures), np.float32))
+
+    def duplicates(self, *, progress: Listener | None = None) -> "Duplicates":
+        from picsift.engine.duplicates import find_duplicates  # with Pillow and scipy
+
+        return find_duplicates(self._contents, progress or ignore)
 
     def vectors(self, feature: str) -> tuple[list[Path], Floats]:
         """One path and one unit-length row for each picture that has the feature, by path."""
-        if feature not in RECIPES:
-            raise InputError(f"There is no feature '{feature}'. Choose from: {', '.join(RECIPES)}.")
-        pictures = self.library.catalog.pictures(self.folder)
-        vectors = read_features(self.library.catalog, [feature], pictures)[feature]
-        paths = self._contents.paths(pictures[vectors.any(axis=1)].tolist())
-        if len(pictures) and not paths:
-            raise InputError(f"No picture here has the feature '{feature}'. {models.advice()}")
+        catalog = self.library.catalog
+        if weighting.known(feature, weighting.recipes(self.library)) in RECIPES:
+            pictures, codes = catalog.vectors(RECIPES[feature], catalog.pictures(self.folder))
+            values = codes.astype(np.float32)
+        else:
+            pictures, values = given_vectors(self.library, feature)
+        paths = self._contents.paths(pictures.tolist())
+        if not paths and self.count():
+            raise weighting.lacked(feature)
+        rows = {picture: row for row, picture in enumerate(pictures.tolist())}
         order = sorted(paths, key=lambda picture: paths[picture][0])
-        return [paths[picture][0] for picture in order], vectors[np.searchsorted(pictures, order)]
+        return [paths[key][0] for key in order], unit(values[[rows[key] for key in order]])
+
+    def add_feature(
+        self, name: str, paths: Sequence[StrPath], vectors: ArrayLike, *, force: bool = False
+    ) -> int:
+        """Store your own vectors, a row for each path, and return how many pictures got one."""
+        return add_feature(self._contents, name, list(paths), vectors, force=force)
 
 
 def _paths(given: StrPath | Iterable[StrPath] | None) -> list[StrPath]:
@@ -166,9 +215,3 @@ def _example_events(examples: Examples, like: list[StrPath], unlike: list[StrPat
                 raise InputError(f"{example} is given as both like and unlike. Drop one of them.")
             events[picture] = Event("example", picture, rating, os.fsencode(path))
     return list(events.values())
-
-
-def _refuse(**options: object) -> None:
-    for name, value in options.items():
-        if value:
-            raise InputError(f"This version of picsift does not support `{name}`. Leave it out.")

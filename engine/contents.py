@@ -5,9 +5,10 @@ import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from picsift.engine.progress import Listener, ignore
-from picsift.engine.space import Space, load_space
+from picsift.engine.space import Lens, Space, load_space
 from picsift.errors import InputError
 from picsift.store.library import Library
 
@@ -16,37 +17,55 @@ StrPath = str | os.PathLike[str]
 # While indexing runs, the space is rebuilt only once the folder has grown by this factor.
 GROWTH = 1.25
 REMEMBERED_PATHS = 100_000
+KEPT_SPACES = 3
 
 
 def absolute(path: StrPath) -> Path:
     return Path(os.path.abspath(os.path.expanduser(path)))
 
 
+class Loaded(NamedTuple):
+    space: Space
+    revision: int
+    pictures: int
+    """How many the folder itself had then."""
+
+
 class Contents:
     def __init__(self, folder: Path, library: Library) -> None:
         self.folder = folder
         self.library = library
-        self._space: Space | None = None
-        self._revision = -1
+        self._spaces: dict[Lens, Loaded] = {}
+        self._lens = Lens()
         self._loading = threading.Lock()
-        self._is_growing = False
+        self.is_growing = False
         self._handed_out: dict[Path, int] = {}
 
-    def space(self, *, fresh: bool = True) -> Space:
+    def space(self, lens: Lens, *, fresh: bool = True) -> Space:
         """The folder's space: up to date if `fresh`, unless indexing is busy changing it."""
-        if self._space and (self._is_growing or not fresh):
-            return self._space
-        return self.refresh()
+        loaded = self._spaces.get(lens)
+        if loaded and (self.is_growing or not fresh):
+            return loaded.space
+        return self._load(lens, ignore)
 
-    def refresh(self, listener: Listener = ignore) -> Space:
+    def refresh(self, listener: Listener = ignore) -> None:
+        """Bring up to date the space that the next search is expected to want."""
+        with suppress(InputError):  # it is for that search to report
+            self._load(self._lens, listener)
+
+    def expect(self, lens: Lens) -> None:
+        self._lens = lens
+
+    def _load(self, lens: Lens, listener: Listener) -> Space:
         with self._loading:
-            revision = self.library.catalog.revision()
-            if not self._space or revision != self._revision:
-                self._space, self._revision = (
-                    load_space(self.library, self.folder, listener),
-                    revision,
-                )
-            return self._space
+            catalog, loaded = self.library.catalog, self._spaces.get(lens)
+            revision = catalog.revision()
+            if not loaded or revision != loaded.revision:
+                space = load_space(self.library, self.folder, lens, listener)
+                size = catalog.counts(self.folder)[1] if lens.home else len(space.pictures)
+                loaded = Loaded(space, revision, size)
+                self._spaces = dict([*self._spaces.items()][1 - KEPT_SPACES :]) | {lens: loaded}
+            return loaded.space
 
     @contextmanager
     def growing(self) -> Iterator[Callable[[Iterable[bytes]], None]]:
@@ -58,16 +77,16 @@ class Contents:
         def on_commit(files: Iterable[bytes]) -> None:
             for raw in files:
                 self._handed_out.pop(Path(os.fsdecode(raw)), None)
-            if self._space:
+            if loaded := self._spaces.get(self._lens):
                 _, pictures = self.library.catalog.counts(self.folder)
-                if pictures >= GROWTH * len(self._space.pictures):
+                if pictures >= GROWTH * loaded.pictures:
                     self.refresh()
 
-        self._is_growing = True
+        self.is_growing = True
         try:
             yield on_commit
         finally:
-            self._is_growing = False
+            self.is_growing = False
 
     def paths(self, pictures: Iterable[int]) -> dict[int, list[Path]]:
         """Every path in the folder of each picture that is there."""
@@ -75,22 +94,32 @@ class Contents:
         paths = {key: [Path(os.fsdecode(raw)) for raw in raws] for key, raws in found.items()}
         if len(self._handed_out) > REMEMBERED_PATHS:
             self._handed_out = {}
-        self._handed_out.update({some[0]: key for key, some in paths.items()})
+        self._handed_out.update({path: key for key, some in paths.items() for path in some})
         return paths
 
     def pictures_at(self, paths: Sequence[StrPath]) -> list[int]:
         """The indexed picture at each path, however the path is spelled."""
         with suppress(KeyError):  # so rating what was shown never waits for an indexer's lock
             return [self._handed_out[Path(path)] for path in paths]
-        spellings = [
-            (os.fsencode(absolute(path)), os.fsencode(os.path.realpath(absolute(path))))
-            for path in paths
-        ]
-        known = self.library.catalog.pictures_at([raw for pair in spellings for raw in pair])
-        pictures = []
-        for path, (plain, real) in zip(paths, spellings, strict=True):
-            picture = known.get(plain, known.get(real))
-            if picture is None:
-                raise InputError(f"{path} is not an indexed picture. Check the path, or index it.")
-            pictures.append(picture)
-        return pictures
+        found = self._look_up([absolute(path) for path in paths])
+        if None in found:
+            path = paths[found.index(None)]
+            raise InputError(f"{path} is not an indexed picture. Check the path, or index it.")
+        return [picture for picture in found if picture is not None]
+
+    def pictures_named(self, paths: Sequence[StrPath]) -> list[int | None]:
+        """For the paths in a user's file, which start from the folder, or else from here."""
+        found = self._look_up([absolute(self.folder / os.path.expanduser(p)) for p in paths])
+        again = iter(
+            self._look_up([absolute(p) for p, key in zip(paths, found, strict=True) if key is None])
+        )
+        return [next(again) if picture is None else picture for picture in found]
+
+    def _look_up(self, paths: Sequence[Path]) -> list[int | None]:
+        plain = [os.fsencode(path) for path in paths]
+        known = self.library.catalog.pictures_at(plain)
+        real = {
+            raw: os.path.realpath(raw) for raw in plain if raw not in known and b"\0" not in raw
+        }
+        known |= self.library.catalog.pictures_at(list(real.values())) if real else {}
+        return [known.get(real.get(raw, raw)) for raw in plain]

@@ -1,6 +1,7 @@
 """Sessions as plain JSON, for backups and for moving to another library."""
 
 import json
+import math
 import os
 from collections.abc import Sequence
 from datetime import datetime
@@ -10,6 +11,7 @@ from typing import Annotated, BinaryIO
 import msgspec
 from msgspec import Meta, Struct
 
+from picsift.engine.query import parse
 from picsift.engine.strategies import strategy_named
 from picsift.errors import InputError
 from picsift.store.library import Library
@@ -19,11 +21,12 @@ FORMAT = 1
 LARGEST_BYTES = 500_000_000
 
 
-class DumpedEvent(Struct, forbid_unknown_fields=True):
+class DumpedEvent(Struct, forbid_unknown_fields=True, omit_defaults=True):
     kind: EventKind
     picture: Annotated[str, Meta(pattern="^[0-9a-fA-F]{16}$")]
     path: str
     rating: Annotated[int, Meta(ge=0, le=5)]
+    value: str = ""
 
 
 class DumpedSession(Struct, forbid_unknown_fields=True):
@@ -33,6 +36,7 @@ class DumpedSession(Struct, forbid_unknown_fields=True):
     seed: Annotated[int, Meta(ge=0, le=2**63 - 1)]
     updated: datetime
     steps: list[Annotated[list[DumpedEvent], Meta(min_length=1)]]
+    weights: str = ""
 
 
 class Dump(Struct, forbid_unknown_fields=True):
@@ -78,14 +82,16 @@ def _dumped(library: Library, info: SessionInfo) -> DumpedSession:
     now = library.lineage.kin([event.picture for step in steps for event in step], present=True)
     dumped = [
         [
-            DumpedEvent(kind, version.to_bytes(8, signed=True).hex(), _text(path), rating)
-            for kind, picture, rating, path in step
+            DumpedEvent(kind, version.to_bytes(8, signed=True).hex(), _text(path), rating, value)
+            for kind, picture, rating, path, value in step
             for version in now.get(picture, [picture])
         ]
         for step in steps
     ]
     folder = _text(os.fsencode(info.folder))
-    return DumpedSession(info.name, folder, info.strategy, info.seed, info.updated, dumped)
+    return DumpedSession(
+        info.name, folder, info.strategy, info.seed, info.updated, dumped, info.weights
+    )
 
 
 def _whole(session: DumpedSession) -> WholeSession:
@@ -97,6 +103,7 @@ def _whole(session: DumpedSession) -> WholeSession:
                 int.from_bytes(bytes.fromhex(e.picture), signed=True),
                 e.rating,
                 _raw(e.path),
+                _checked_value(e),
             )
             for e in step
         ]
@@ -104,7 +111,17 @@ def _whole(session: DumpedSession) -> WholeSession:
     ]
     folder = Path(os.fsdecode(_raw(session.folder)))
     updated = session.updated.timestamp()
-    return WholeSession(session.name, folder, session.strategy, session.seed, updated, steps)
+    return WholeSession(
+        session.name, folder, session.strategy, session.weights, session.seed, updated, steps
+    )
+
+
+def _checked_value(event: DumpedEvent) -> str:
+    if event.kind == "words" and event.value:
+        parse(event.value)
+    elif event.value and not math.isfinite(float(event.value)):
+        raise ValueError(f"a cut-off is at {event.value}")
+    return event.value
 
 
 def _text(path: bytes) -> str:

@@ -1,27 +1,28 @@
 """Pictures that a session learns from, wherever they lie: in the folder, outside it, or gone."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from picsift.engine.arrays import Floats, Integers, locate, unit
+from picsift.engine.arrays import Codes, Floats, Integers, locate, unit
 from picsift.engine.contents import StrPath, absolute
-from picsift.engine.features import BUILT_IN, RECIPES, models
+from picsift.engine.features import BUILT_IN, RECIPES
+from picsift.engine.features.models import MODELS, PICTURE_MODEL, Model
 from picsift.engine.indexing import scan
 from picsift.engine.space import Space, read_features
 from picsift.errors import InputError, UnreadablePicture
-from picsift.store.catalog import Catalog
-from picsift.store.records import PictureRecord
+from picsift.store.library import Library
 
 
 class Examples:
-    def __init__(self, catalog: Catalog, *, save: bool) -> None:
-        self._catalog = catalog
+    def __init__(self, library: Library, folder: Path, *, save: bool) -> None:
+        self._library = library
+        self._folder = folder
         self._save = save
-        self._described: dict[int, PictureRecord] = {}
+        self._described: dict[int, dict[str, Codes]] = {}
 
     def admit(self, example: StrPath) -> tuple[int, Path]:
         """The picture in an example file, described now unless the library has it."""
@@ -30,8 +31,9 @@ class Examples:
             if not path.is_file():
                 raise UnreadablePicture("not a file" if path.exists() else "there is no such file")
             picture = scan.identify(path)
-            if not self._is_known(picture):
-                self._describe(picture, path)
+            if not len(self._library.catalog.vectors(BUILT_IN["colour"], [picture])[0]):
+                has_text = "text" in self._library.extras.subscribed(self._folder)
+                self._describe(picture, path, MODELS if has_text else [PICTURE_MODEL])
         except (OSError, UnreadablePicture) as error:
             reason = scan.reason(error) if isinstance(error, OSError) else error
             raise InputError(f"Cannot use {example} as an example: {reason}.") from error
@@ -43,46 +45,42 @@ class Examples:
         vectors = unit(space.codes[rows])
         if (rows < 0).any():
             outsiders = np.sort(pictures[rows < 0])
-            features = self._features(space, outsiders, paths)
-            is_known = np.hstack(list(features.values())).any(axis=1, keepdims=True)
-            placed = space.blend(features) * is_known
-            vectors[rows < 0] = placed[locate(outsiders, pictures[rows < 0])]
+            parts = space.blend.parts
+            features = {
+                name: self._feature(recipe, len(parts[name].mean), outsiders, paths)
+                for name, recipe in space.recipes.items()
+            }
+            vectors[rows < 0] = space.blend(features)[locate(outsiders, pictures[rows < 0])]
         return vectors
 
-    def _features(
-        self, space: Space, pictures: Integers, paths: Mapping[int, bytes]
-    ) -> dict[str, Floats]:
-        features = {}
-        for name, stored in read_features(self._catalog, space.blend.weights, pictures).items():
-            width = len(space.blend.parts[name].mean)
-            features[name] = stored if stored.size else np.zeros((len(pictures), width), np.float32)
-        for row, picture in enumerate(pictures.tolist()):
-            for name, vectors in features.items():
-                if not vectors[row].any():
-                    vectors[row] = self._fresh(picture, RECIPES[name], paths[picture])
-        return features
+    def _feature(
+        self, recipe: str, width: int, pictures: Integers, paths: Mapping[int, bytes]
+    ) -> Floats:
+        """Unit vectors for these sorted pictures, and zeros where none is to be had."""
+        [stored] = read_features(self._library.catalog, {recipe: recipe}, pictures).values()
+        vectors = stored if stored.size else np.zeros((len(pictures), width), np.float32)
+        for row in np.flatnonzero(~vectors.any(axis=1)):
+            picture = int(pictures[row])
+            vectors[row] = self._fresh(picture, recipe, Path(os.fsdecode(paths[picture])))
+        return vectors
 
-    def _fresh(self, picture: int, recipe: str, raw_path: bytes) -> Floats | float:
+    def _fresh(self, picture: int, recipe: str, path: Path) -> Floats | float:
         """A vector that the catalogue lacks, as when the model came after the example did."""
-        path = Path(os.fsdecode(raw_path))
-        if not self._has(picture, recipe):
+        known = self._described.setdefault(picture, {})
+        if recipe not in known and recipe in RECIPES.values():
+            makers = [model for model in MODELS if recipe in model.recipes.values()]
             with suppress(OSError, UnreadablePicture):
-                can_help = path.is_file() and (recipe in BUILT_IN.values() or models.cached())
+                can_help = path.is_file() and all(model.cached() for model in makers)
                 if can_help and scan.identify(path) == picture:
-                    self._describe(picture, path)
-        return unit(self._described[picture].vectors[recipe]) if self._has(picture, recipe) else 0
+                    self._describe(picture, path, makers)
+        return unit(known[recipe]) if recipe in known else 0
 
-    def _has(self, picture: int, recipe: str) -> bool:
-        return picture in self._described and recipe in self._described[picture].vectors
+    def _describe(self, picture: int, path: Path, models: Iterable[Model]) -> None:
+        from picsift.engine.indexing.workers import NO_MODEL, Workers
 
-    def _is_known(self, picture: int) -> bool:
-        found, _ = self._catalog.vectors(BUILT_IN["colour"], [picture])
-        return len(found) > 0
-
-    def _describe(self, picture: int, path: Path) -> None:
-        from picsift.engine.indexing.workers import Workers
-
-        with Workers(1, models.cached()) as workers:
-            self._described[picture] = workers.describe(path).record(picture)
+        graphs = {model.module: graph for model in models if (graph := model.cached())}
+        with Workers(1, graphs) as workers:
+            record = workers.describe(path, [NO_MODEL, *graphs]).record(picture)
+        self._described.setdefault(picture, {}).update(record.vectors)
         if self._save:  # so that the session resumes even when the file is gone
-            self._catalog.add([], [self._described[picture]])
+            self._library.catalog.add([], [record])

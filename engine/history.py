@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from picsift.errors import InputError
-from picsift.store.sessions import Event, SessionInfo, SessionStore
+from picsift.store.sessions import PICTURELESS, Event, SessionInfo, SessionStore, Setting
 
 
 class History:
@@ -20,17 +20,26 @@ class History:
         self.paths: dict[int, bytes] = {}
         """Every picture that was shown, given or rated, and where it was then."""
         self.pages: list[list[int]] = []
+        self.words = ""
+        self.cut: float | None = None
+        """The log-odds at which the user has put the cut-off."""
         for number, events in steps.items():
             self.add(number, events)
 
     def add(self, number: int, events: Sequence[Event]) -> None:
         self.steps[number] = events
+        for event in events:
+            if event.kind == "words":
+                self.words = event.value
+            elif event.kind == "cut":
+                self.cut = float(event.value) if event.value else None
         events = [
             event._replace(picture=version)
             for event in events
+            if event.kind not in PICTURELESS
             for version in self.kin.get(event.picture, [event.picture])
         ]
-        for kind, picture, rating, path in events:
+        for kind, picture, rating, path, _ in events:
             self.paths[picture] = path
             if kind == "returned":
                 if picture not in self.ratings and picture not in self.passed:
@@ -50,13 +59,14 @@ class History:
         return [event.path for event in events if event.kind == "example" and event.rating > 3]
 
     def undoable_step(self) -> int | None:
-        """The last step, unless it is part of the start: the examples or the first page."""
+        """The last step, unless it is part of the start: words, examples or the first page."""
         if not self.steps:
             return None
         number = next(reversed(self.steps))
         kinds = {event.kind for event in self.steps[number]}
-        is_start = (kinds, len(self.pages)) in (({"example"}, 0), ({"shown"}, 1))
-        return None if is_start else number
+        is_opening = not self.pages and kinds <= {"words", "example"}
+        is_first_page = len(self.pages) == 1 and kinds - {"words"} == {"shown"}
+        return None if is_opening or is_first_page else number
 
 
 class Journal:
@@ -64,6 +74,7 @@ class Journal:
 
     def __init__(self, store: SessionStore, source: SessionInfo | None, *, save: bool) -> None:
         self.history = History(store.steps(source.id) if source else {}, {})
+        self.source_name = source.name if source else None
         self._store = store
         self._target = source if save else None
 
@@ -96,15 +107,16 @@ class Journal:
         if kin != self.history.kin:
             self.history = History(self.history.steps, kin)
 
-    def set_strategy(self, strategy: str) -> None:
+    def configure(self, setting: Setting, to: str) -> None:
         if self._target:
-            self._store.set_strategy(self._target.id, strategy)
+            self._store.configure(self._target.id, setting, to)
 
     def rename(self, name: str) -> None:
         if not self._target:
             raise InputError("This session is not stored, so it has no name. Use save=True.")
         self._store.rename(self._target.name, name)
         self._target = replace(self._target, name=name)
+        self.source_name = name
 
     def discard_if_unrated(self) -> None:
         if self._target and self._store.delete_if_unrated(self._target.id):

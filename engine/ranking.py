@@ -5,8 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol, overload
 
+import numpy as np
+
 from picsift.engine.arrays import Floats, Integers, largest
-from picsift.engine.contents import Contents
+from picsift.engine.scope import Scope
+from picsift.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -18,8 +21,8 @@ class Hit:
     """The hash that stands for the picture in the library."""
 
 
-def as_hits(contents: Contents, pictures: Integers, scores: Floats) -> list[Hit]:
-    paths = contents.paths(pictures.tolist())
+def as_hits(scope: Scope, pictures: Integers, scores: Floats) -> list[Hit]:
+    paths = scope.paths(pictures.tolist())
     return [
         Hit(paths[picture][0], score, picture=picture)
         for picture, score in zip(pictures.tolist(), scores.tolist(), strict=True)
@@ -36,8 +39,8 @@ class Hits(Protocol):
 
 
 class Ranking:
-    def __init__(self, contents: Contents, pictures: Integers, scores: Floats) -> None:
-        self._contents = contents
+    def __init__(self, scope: Scope, pictures: Integers, scores: Floats) -> None:
+        self._scope = scope
         self._pictures = pictures
         self._scores = scores
 
@@ -46,6 +49,14 @@ class Ranking:
 
     def __iter__(self) -> Iterator[Hit]:
         return iter(self[:])
+
+    def index(self, hit: Hit) -> int:
+        """How many come before this one."""
+        if hit.picture not in self._pictures:
+            raise InputError(f"{hit.path} is no longer among the results.")
+        [row] = np.flatnonzero(self._pictures == hit.picture)
+        score = self._scores[row]
+        return int((self._scores > score).sum() + (self._scores[:row] == score).sum())
 
     @overload
     def __getitem__(self, ranks: int) -> Hit: ...
@@ -56,4 +67,4 @@ class Ranking:
         if isinstance(chosen, int):
             return self[chosen : chosen + 1][0]
         rows = largest(self._scores, max(chosen.start + 1, chosen.stop))[chosen]
-        return as_hits(self._contents, self._pictures[rows], self._scores[rows])
+        return as_hits(self._scope, self._pictures[rows], self._scores[rows])

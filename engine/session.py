@@ -9,64 +9,78 @@ from typing import TypeVar
 
 import numpy as np
 
-from picsift.engine.arrays import Codes, Floats, locate
+from picsift.engine import weights as weighting
+from picsift.engine.arrays import Floats, Integers, locate
+from picsift.engine.cases import NEUTRAL, YES, Case, Said, make_case
 from picsift.engine.checks import whole_number
 from picsift.engine.contents import Contents, StrPath, absolute
+from picsift.engine.cutoff import Cutoff, Outlook
 from picsift.engine.examples import Examples
-from picsift.engine.export import export
-from picsift.engine.features import models
+from picsift.engine.export import Exported, export
+from picsift.engine.export.selection import Row, Selection
+from picsift.engine.filters import Filter
 from picsift.engine.history import History, Journal
+from picsift.engine.progress import Listener, ignore
+from picsift.engine.query import tidy
 from picsift.engine.ranking import Hit, Ranking, as_hits
-from picsift.engine.space import Space
+from picsift.engine.scope import Scope
+from picsift.engine.space import Lens, Space
 from picsift.engine.strategies import strategy_named
-from picsift.engine.strategies.base import Feedback
+from picsift.engine.summary import Summary, summarise
+from picsift.engine.words import Words
 from picsift.errors import InputError
 from picsift.store.sessions import Event
-
-YES, NEUTRAL, NO = 5, 3, 1
-PASSED_RATING, PASSED_TRUST = 2, 0.3
 
 AnyPath = TypeVar("AnyPath", bound=StrPath)
 
 
 @dataclass(frozen=True)
-class Summary:
-    """Where a search stands. The counts are of pictures in the folder."""
+class Means:
+    """What a collection lends to a session."""
 
-    like: list[Path]
-    yes: int
-    no: int
-    seen: int
-    pictures: int
-    advice: str | None
-    """What to do about pictures that lack the model's features, if any do."""
+    contents: Contents
+    examples: Examples
+    words: Words
 
 
 class Session:
     """Made by `Collection.session`. Every change is stored before its method returns."""
 
     def __init__(
-        self,
-        contents: Contents,
-        examples: Examples,
-        journal: Journal,
-        *,
-        strategy: str,
-        seed: int,
-        page_size: int,
+        self, means: Means, journal: Journal, lens: Lens, strategy: str, seed: int, page_size: int
     ) -> None:
         self.strategy = strategy
         self.seed = seed
         self.page_size = page_size
-        self._contents = contents
-        self._examples = examples
+        self._means = means
+        self._contents = means.contents
         self._journal = journal
+        self._lens = lens
+        self._scope = Scope(means.contents, Filter())
         self._related_in: Space | None = None
+        self._contents.expect(lens)
 
     @property
     def name(self) -> str | None:
         """What the session is stored under, or None if it is not stored."""
         return self._journal.name
+
+    @property
+    def text(self) -> str | None:
+        return self._history.words or None
+
+    @property
+    def weights(self) -> str | None:
+        return self._lens.weights or None
+
+    @property
+    def filter(self) -> Filter:
+        """It holds for pages, results and exports, and is not stored."""
+        return self._scope.filter
+
+    @filter.setter
+    def filter(self, filter: Filter | None) -> None:
+        self._scope = Scope(self._contents, filter)
 
     @property
     def page_number(self) -> int:
@@ -80,58 +94,55 @@ class Session:
         return self._history.ratings.get(hit.picture)
 
     def summary(self) -> Summary:
-        history, space = self._history, self._contents.space(fresh=False)
-        ratings, pictures = history.ratings, space.pictures
-        here = locate(pictures, list(ratings)) >= 0
-        stars = np.array(list(ratings.values()))[here]
-        return Summary(
-            like=[Path(os.fsdecode(path)) for path in history.liked_examples],
-            yes=int((stars > NEUTRAL).sum()),
-            no=int((stars < NEUTRAL).sum()),
-            seen=int((locate(pictures, list(history.paths)) >= 0).sum()),
-            pictures=len(pictures),
-            advice=None if space.uses_model and space.is_complete else models.advice(),
-        )
+        space = self._contents.space(self._lens, fresh=False)
+        match = self._means.words.match(space, self.text, fresh=False) if self.text else None
+        return summarise(self._history, space, self._scope.rows(space), match)
 
-    def next_page(self, *, pass_over: bool = False) -> list[Hit]:
+    def next_page(
+        self, *, pass_over: bool = False, doubtful: bool = False, unseen: Iterable[Hit] = ()
+    ) -> list[Hit]:
         """Learn from the ratings and show pictures not yet seen; none, once all have been.
 
-        With `pass_over`, the current page's unrated pictures count as a weak "no".
+        With `pass_over`, the current page's unrated pictures count as a weak "no", except for
+        the `unseen` ones, which may come again. `doubtful` shows those near the cut-off.
         """
-        space, history = self._space(), self._history
-        page = history.pages[-1] if pass_over and history.pages else []
-        unrated = [
-            key
-            for key in page
-            if key in history.paths and key not in history.ratings and key not in history.passed
-        ]
-        passed = [Event("passed", key, 0, history.paths[key]) for key in unrated]
-        return self._turn_page(space, passed, history.ratings, {*history.passed, *unrated})
+        space, history, events = self._space(), self._history, _returns(unseen)
+        page = set(history.pages[-1] if pass_over and history.pages else ())
+        page -= {*history.ratings, *history.passed, *(event.picture for event in events)}
+        passed = self._scope.paths(page & history.paths.keys())
+        events += [Event("passed", key, 0, history.paths[key]) for key in sorted(passed)]
+        said = self._said()._replace(passed={*history.passed, *passed})
+        return self._turn_page(self._case(said, space), events, doubtful)
 
     def more_like(self, path: StrPath, *, unseen: Iterable[Hit] = ()) -> list[Hit]:
-        """Rate a picture yes, and show the unseen pictures that are most like that one.
-
-        `unseen` are hits of the current page that the user never got to, for later pages.
-        """
+        """Rate a picture yes, and show the unseen pictures that are most like that one."""
         [event] = self._rating_events({path: YES})
-        returned = [Event("returned", hit.picture, 0, os.fsencode(hit.path)) for hit in unseen]
-        return self._turn_page(self._space(), [*returned, event], {event.picture: YES}, set())
+        case = self._case(Said({event.picture: YES}, set(), ""), self._space())
+        return self._turn_page(case, [*_returns(unseen), event])
+
+    def search_for(self, text: str | None, *, unseen: Iterable[Hit] = ()) -> list[Hit]:
+        """Go on with other words, or with none, and show a page. The ratings still count."""
+        if text is not None:
+            self._means.words.check(text)
+        event, space = Event("words", value=tidy(text or "")), self._space()
+        case = self._case(self._said()._replace(words=event.value), space)
+        return self._turn_page(case, [*_returns(unseen), event])
 
     def page(self) -> list[Hit]:
-        """The current page again, less any picture that has left the folder."""
+        """The current page again, less any picture that has left the folder or the filter."""
         if not self._history.pages:
             return []
-        space = self._space()
-        rows = locate(space.pictures, self._history.pages[-1])
-        rows = rows[rows >= 0]
-        return as_hits(self._contents, space.pictures[rows], self._score(space, space.codes[rows]))
+        case = self._case()
+        rows = locate(case.space.pictures, self._history.pages[-1])
+        rows = rows[np.isin(rows, self._scope.rows(case.space))]
+        return as_hits(self._scope, case.space.pictures[rows], self._score(case, rows))
 
     def rate(self, ratings: Mapping[AnyPath, int | None]) -> None:
         """Rate pictures by path: 1 and 2 are no, 3 is neutral, 4 and 5 are yes; None unrates."""
         self._journal.record(self._rating_events(ratings))
 
     def undo(self) -> bool:
-        """Take back the last rating or page. False if there is nothing to take back."""
+        """Take back the last rating, page or move of the cut-off. False if there is none."""
         return self._journal.undo()
 
     def results(self, n: int | None = None) -> list[Hit]:
@@ -140,44 +151,77 @@ class Session:
 
     def ranking(self) -> Ranking:
         """The whole collection, best first, for reading in slices."""
-        space = self._space()
-        scores = self._score(space, space.codes)
-        ratings = self._history.ratings
-        rows = locate(space.pictures, list(ratings))
-        stars = np.array(list(ratings.values()), np.float32)
-        scores[rows[rows >= 0]] += stars[rows >= 0] - NEUTRAL
-        return Ranking(self._contents, space.pictures, scores)
+        case = self._case()
+        return self._ranking(case, self._scope.rows(case.space))
+
+    def cutoff(self) -> Cutoff:
+        return self._outlook(self._case()).cutoff(self._history.cut, self.page_size)
+
+    def move_cutoff(self, count: int | None) -> None:
+        """Put it after so many results, or with None where picsift would."""
+        if count is None:
+            self._journal.record([Event("cut")])
+        else:
+            level = self._outlook(self._case()).level_at(whole_number("count", count, 0))
+            self._journal.record([Event("cut", value=repr(level))])
+
+    def relevant(self) -> list[Hit]:
+        """The results above the cut-off."""
+        return self.results(self.cutoff().count)
 
     def marked(self) -> list[Path]:
         """Every path in the folder of the pictures rated yes: most stars first, then as rated."""
-        self._relate()
-        ratings = self._history.ratings
-        liked = sorted(
-            (key for key in ratings if ratings[key] > NEUTRAL), key=lambda k: -ratings[k]
-        )
-        paths = self._contents.paths(liked)
-        return [path for key in liked for path in paths.get(key, [])]
+        return [hit.path for hit, _ in self.rows()]
 
-    def export(self, target: StrPath, *, force: bool = False) -> Path:
-        """Write `marked()` to a .txt file outside the folder, and return the file's full path."""
-        return export(self.marked(), Path(target), self._contents.folder, force=force)
+    def rows(self, *, relevant: bool = False) -> list[Row]:
+        """What `export` would write: one row for every path."""
+        hits = self.relevant() if relevant else self._liked()
+        paths = self._scope.paths(hit.picture for hit in hits)
+        return [
+            Row(Hit(path, hit.score, hit.box, hit.picture), self.rating(hit))
+            for hit in hits
+            for path in paths.get(hit.picture, [])
+        ]
+
+    def export(
+        self,
+        target: StrPath,
+        *,
+        relevant: bool = False,
+        link: bool = False,
+        force: bool = False,
+        progress: Listener | None = None,
+    ) -> Exported:
+        """Write the pictures rated yes, or all above the cut-off, in the format of its ending."""
+        rows, contents = self.rows(relevant=relevant), self._contents
+        title = self._journal.source_name or self.text or "picsift"
+        selection = Selection(rows, title, contents.folder, contents.library, progress or ignore)
+        return export(selection, os.fspath(target), link=link, force=force)
 
     def use(self, strategy: str) -> None:
         """Go on with another strategy, which learns from all the ratings so far."""
         strategy_named(strategy)
-        self._journal.set_strategy(strategy)
+        self._journal.configure("strategy", strategy)
         self.strategy = strategy
+
+    def compare_by(self, weights: str | None) -> None:
+        """Go on with these features, as "grain" or "grain=2,colour", or with the usual blend."""
+        lens = self._lens._replace(weights=weights or "")
+        weighting.check(self._contents.library, self._contents.folder, lens.weights)
+        self._journal.configure("weights", lens.weights)
+        self._lens = lens
+        self._contents.expect(lens)
 
     def rename(self, name: str) -> None:
         self._journal.rename(name)
 
     def discard_if_unrated(self) -> None:
-        """Delete the stored session if it holds no example and no rating."""
+        """Delete the stored session if it holds no words, no example and no rating."""
         self._journal.discard_if_unrated()
 
     def _space(self) -> Space:
         """The folder as it is now, with the history carried over to files that were edited."""
-        space = self._contents.space()
+        space = self._contents.space(self._lens)
         if space is not self._related_in:
             self._relate()
             self._related_in = space
@@ -186,33 +230,54 @@ class Session:
     def _relate(self) -> None:
         self._journal.relate(self._contents.library.lineage.kin(list(self._history.paths)))
 
-    def _turn_page(
-        self, space: Space, events: list[Event], ratings: Mapping[int, int], passed: set[int]
-    ) -> list[Hit]:
-        seen = locate(space.pictures, [*self._history.paths, *(e.picture for e in events)])
-        unseen = np.delete(np.arange(len(space.pictures)), seen[seen >= 0])
-        feedback = self._feedback(space, ratings, passed)
-        rng = np.random.default_rng([self.seed, self.page_number])
-        count = whole_number("page_size", self.page_size, 1)
-        rows, scores = strategy_named(self.strategy).pick(space.codes, feedback, unseen, count, rng)
-        hits = as_hits(self._contents, space.pictures[rows], scores)
-        self._journal.record(
-            events + [Event("shown", h.picture, 0, os.fsencode(h.path)) for h in hits]
+    def _said(self) -> Said:
+        return Said(self._history.ratings, self._history.passed, self._history.words)
+
+    def _case(self, said: Said | None = None, space: Space | None = None) -> Case:
+        space, means = space or self._space(), self._means
+        return make_case(
+            space, said or self._said(), self._history.paths, means.examples, means.words
         )
+
+    def _outlook(self, case: Case) -> Outlook:
+        return Outlook(case, self._scope.rows(case.space))
+
+    def _score(self, case: Case, rows: Integers) -> Floats:
+        return strategy_named(self.strategy).score(case.pool[rows], case.feedback)
+
+    def _ranking(self, case: Case, rows: Integers) -> Ranking:
+        scores = self._score(case, rows) + (case.stars[rows] - NEUTRAL).astype(np.float32)
+        return Ranking(self._scope, case.space.pictures[rows], scores)
+
+    def _liked(self) -> list[Hit]:
+        """Scored by their stars alone, so that no model is needed to get one's marks out."""
+        self._relate()
+        stars = self._history.ratings
+        liked = np.array([key for key in stars if stars[key] > NEUTRAL], np.int64)
+        liked = liked[self._scope.admits(liked)]
+        scores = np.array([stars[key] - NEUTRAL + 1 for key in liked.tolist()], np.float32)
+        return Ranking(self._scope, liked, scores)[:]
+
+    def _turn_page(self, case: Case, events: list[Event], doubtful: bool = False) -> list[Hit]:
+        pictures, history = case.space.pictures, self._history
+        returned = {event.picture for event in events if event.kind == "returned"}
+        rated = (event.picture for event in events if event.kind == "rated")
+        seen = {*(history.paths.keys() - returned), *history.ratings, *history.passed, *rated}
+        scope = self._scope.rows(case.space)
+        unseen = np.flatnonzero(~np.isin(scope, locate(pictures, list(seen))))
+        count = whole_number("page_size", self.page_size, 1)
+        if doubtful and case.feedback.is_guiding:
+            rows = self._outlook(case).doubtful(history.cut, scope[unseen], count)
+            scores = self._score(case, rows)
+        else:
+            rng = np.random.default_rng([self.seed, self.page_number])
+            strategy = strategy_named(self.strategy)
+            picks, scores = strategy.pick(case.pool[scope], case.feedback, unseen, count, rng)
+            rows = scope[picks]
+        hits = as_hits(self._scope, pictures[rows], scores)
+        shown = [Event("shown", hit.picture, 0, os.fsencode(hit.path)) for hit in hits]
+        self._journal.record(events + shown)
         return hits
-
-    def _score(self, space: Space, pool: Codes) -> Floats:
-        feedback = self._feedback(space, self._history.ratings, self._history.passed)
-        return strategy_named(self.strategy).score(pool, feedback)
-
-    def _feedback(self, space: Space, ratings: Mapping[int, int], passed: set[int]) -> Feedback:
-        said = dict.fromkeys(passed, PASSED_RATING) | dict(ratings)
-        pictures = sorted(key for key, rating in said.items() if rating != NEUTRAL)
-        vectors = self._examples.vectors(space, np.array(pictures, np.int64), self._history.paths)
-        stars = np.array([said[key] for key in pictures], np.int64)
-        trust = np.array([1 if key in ratings else PASSED_TRUST for key in pictures], np.float32)
-        usable = vectors.any(axis=1)
-        return Feedback(vectors[usable], stars[usable], trust[usable])
 
     def _rating_events(self, ratings: Mapping[AnyPath, int | None]) -> list[Event]:
         for path, rating in ratings.items():
@@ -224,3 +289,7 @@ class Session:
             Event("rated", picture, int(rating or 0), os.fsencode(absolute(path)))
             for picture, (path, rating) in zip(pictures, ratings.items(), strict=True)
         ]
+
+
+def _returns(unseen: Iterable[Hit]) -> list[Event]:
+    return [Event("returned", hit.picture, 0, os.fsencode(hit.path)) for hit in unseen]

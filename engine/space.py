@@ -4,98 +4,128 @@ Rows are ordered by the hash of their content. So the first rows are a random sa
 new file seldom changes, and the same pictures give the same matrix wherever they lie.
 """
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from picsift.engine import weights as weighting
 from picsift.engine.arrays import Codes, Floats, Integers, locate, quantise, unit
-from picsift.engine.features import RECIPES
 from picsift.engine.learning.blend import Blend
 from picsift.engine.progress import Listener, Stage
 from picsift.errors import InputError
 from picsift.store.catalog import Catalog, Coverage
 from picsift.store.library import Library
 
-WITH_MODEL = {
-    "visual": 1.7,
-    "surface": 0.4,
-    "tone": 0.8,
-    "style": 0.8,
-    "detail": 0.85,
-    "colour": 0.65,
-}
-WITHOUT_MODEL = {"colour": 1.0, "texture": 0.7, "shape": 0.7, "layout": 0.5}
-MODEL_SHARE = 0.9  # of the pictures must have the model's features before those are used
 SAMPLE = 4096
 ROWS_AT_ONCE = 4096
 CACHE_VERSION = 1  # raise it when the blend changes
 
 
-@dataclass(frozen=True)
-class Space:
+class Lens(NamedTuple):
+    """How a session sees a folder."""
+
+    weights: str = ""
+    home: Path | None = None
+    """The folder where it learned, if that is another. Its pictures are in the space too, since
+    likeness is judged by what varies, and a few new pictures may all be of one kind.
+    """
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
     pictures: Integers
     codes: Codes
     blend: Blend
     is_complete: bool
     """Whether every picture had every feature of the blend."""
 
-    @property
-    def uses_model(self) -> bool:
-        return "visual" in self.blend.weights
+
+@dataclass(frozen=True, eq=False)
+class Space(Matrix):
+    lens: Lens
+    recipes: Mapping[str, str]
+    """Those of the blend's features."""
+    shares: Mapping[str, float]
+    """How much of the folder itself has each feature."""
 
 
-def load_space(library: Library, folder: Path, listener: Listener) -> Space:
+def load_space(library: Library, folder: Path, lens: Lens, listener: Listener) -> Space:
     """The folder's space, from the cache as far as that still holds."""
     catalog = library.catalog
-    revision = catalog.revision()
-    coverage = catalog.coverage(folder)
-    counts = {
-        name: coverage.get(recipe, Coverage(0, 0)).pictures for name, recipe in RECIPES.items()
+    revision, recipes = catalog.revision(), weighting.recipes(library)
+    coverages = {
+        place: _coverage(catalog, place, recipes) for place in (folder, lens.home) if place
     }
-    total = max(counts.values())
-    if not total:
+    shares = {place: _shares(coverage) for place, coverage in coverages.items()}
+    if not shares[folder]:
         raise InputError(f"No pictures are indexed in {folder}. Run `picsift index` on it first.")
-    weights = WITH_MODEL if counts["visual"] >= MODEL_SHARE * total else WITHOUT_MODEL
-    method = repr([CACHE_VERSION, [(RECIPES[name], weights[name]) for name in weights]])
-    contents = repr(sorted(coverage.items()))
+    least = {name: min(some[name] for some in shares.values() if some) for name in recipes}
+    weights = weighting.chosen(lens.weights, recipes) if lens.weights else weighting.usual(least)
+    for name in weights:
+        if not shares[folder][name]:
+            raise weighting.lacked(name)
+    recipes = {name: recipes[name] for name in weights}
+    method = repr([CACHE_VERSION, recipes, weights])
+    contents = repr([[some[name] for name in ("colour", *weights)] for some in coverages.values()])
 
-    arrays = library.matrices.read(folder)
-    cached = _from_arrays(arrays, weights) if str(arrays.get("method")) == method else None
-    if cached and str(arrays["contents"]) == contents:
-        return cached
-    is_complete = all(counts[name] == total for name in weights)
-    space = _build(catalog, catalog.pictures(folder), weights, is_complete, cached, listener)
-    if catalog.revision() == revision:  # otherwise `contents` may not say what was read
-        library.matrices.write(folder, _to_arrays(space) | {"method": method, "contents": contents})
-    return space
+    slot = cache_slot(folder, lens, "weighted" if lens.weights else "usual")
+    arrays = library.matrices.read(*slot)
+    matrix = _from_arrays(arrays, weights) if str(arrays.get("method")) == method else None
+    if not matrix or str(arrays["contents"]) != contents:
+        pictures = np.unique(np.concatenate([catalog.pictures(place) for place in coverages]))
+        matrix = _build(catalog, pictures, recipes, weights, matrix, listener)
+        matrix = replace(matrix, is_complete=all(least[name] == 1 for name in weights))
+        if catalog.revision() == revision:  # otherwise `contents` may not say what was read
+            labels = {"method": method, "contents": contents}
+            library.matrices.write(*slot, _to_arrays(matrix) | labels)
+    return Space(**vars(matrix), lens=lens, recipes=recipes, shares=shares[folder])
 
 
-def read_features(catalog: Catalog, names: Iterable[str], pictures: Integers) -> dict[str, Floats]:
+def cache_slot(folder: Path, lens: Lens, kind: str) -> tuple[Path, str]:
+    """A saved search that meets a new folder each day keeps one cache, and builds on it."""
+    return (lens.home, f"{kind}-applied") if lens.home else (folder, kind)
+
+
+def read_features(
+    catalog: Catalog, recipes: Mapping[str, str], pictures: Integers
+) -> dict[str, Floats]:
     """Unit vectors for these sorted pictures, and zero rows where the catalogue has none."""
     features = {}
-    for name in names:
-        found, codes = catalog.vectors(RECIPES[name], pictures)
+    for name, recipe in recipes.items():
+        found, codes = catalog.vectors(recipe, pictures)
         features[name] = np.zeros((len(pictures), codes.shape[1]), np.float32)
         features[name][locate(pictures, found)] = unit(codes)
     return features
 
 
+def _coverage(catalog: Catalog, folder: Path, recipes: Mapping[str, str]) -> dict[str, Coverage]:
+    coverage = catalog.coverage(folder)
+    return {name: coverage.get(recipe, Coverage(0, 0)) for name, recipe in recipes.items()}
+
+
+def _shares(coverage: Mapping[str, Coverage]) -> dict[str, float]:
+    total = max(some.pictures for some in coverage.values())
+    return {name: some.pictures / total for name, some in coverage.items() if total}
+
+
 def _build(
     catalog: Catalog,
     pictures: Integers,
+    recipes: Mapping[str, str],
     weights: Mapping[str, float],
-    is_complete: bool,
-    earlier: Space | None,
+    earlier: Matrix | None,
     listener: Listener,
-) -> Space:
+) -> Matrix:
     sample = pictures[:SAMPLE]
     if not (earlier and earlier.is_complete and np.array_equal(earlier.pictures[:SAMPLE], sample)):
-        features = read_features(catalog, weights, sample)
+        features = read_features(catalog, recipes, sample)
+        for name in (name for name in features if not features[name].size):
+            raise InputError(f"Too few pictures here have the feature '{name}' to compare by it.")
         blend = Blend.fit(features, weights)
-        earlier = Space(sample, quantise(blend(features)), blend, is_complete)
+        earlier = Matrix(sample, quantise(blend(features)), blend, False)
     rows = locate(earlier.pictures, pictures)
     codes = earlier.codes[rows]
     new = locate(pictures, catalog.in_storage_order(pictures[rows < 0]))
@@ -103,15 +133,15 @@ def _build(
     for start in range(0, len(new), ROWS_AT_ONCE):
         stage.report(start)
         chunk = np.sort(new[start : start + ROWS_AT_ONCE])
-        codes[chunk] = quantise(earlier.blend(read_features(catalog, weights, pictures[chunk])))
-    return Space(pictures, codes, earlier.blend, is_complete)
+        codes[chunk] = quantise(earlier.blend(read_features(catalog, recipes, pictures[chunk])))
+    return replace(earlier, pictures=pictures, codes=codes)
 
 
-def _to_arrays(space: Space) -> dict[str, Any]:
-    own = {"pictures": space.pictures, "codes": space.codes, "is_complete": space.is_complete}
-    return own | space.blend.to_arrays()
+def _to_arrays(matrix: Matrix) -> dict[str, Any]:
+    own = {"pictures": matrix.pictures, "codes": matrix.codes, "is_complete": matrix.is_complete}
+    return own | matrix.blend.to_arrays()
 
 
-def _from_arrays(arrays: Mapping[str, Any], weights: Mapping[str, float]) -> Space:
+def _from_arrays(arrays: Mapping[str, Any], weights: Mapping[str, float]) -> Matrix:
     blend = Blend.from_arrays(arrays, weights)
-    return Space(arrays["pictures"], arrays["codes"], blend, bool(arrays["is_complete"]))
+    return Matrix(arrays["pictures"], arrays["codes"], blend, bool(arrays["is_complete"]))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from picsift.engine.features import RECIPES, models
 from picsift.engine.indexing.indexer import Skipped
+from picsift.engine.weights import recipes
 from picsift.store.library import Library
 
 
@@ -24,6 +25,8 @@ class Status:
     pictures: int
     """Distinct contents among those files."""
     features: dict[str, int]
+    undated: int
+    """Pictures that do not say when they were taken."""
     away: int
     """Pictures whose files are gone. They are hidden until they return, or are purged."""
     skipped: list[Skipped]
@@ -42,8 +45,10 @@ def status(library: Library, folder: Path) -> Status:
         *catalog.counts(folder),
         features={
             name: coverage[recipe].pictures if recipe in coverage else 0
-            for name, recipe in RECIPES.items()
+            for name, recipe in recipes(library).items()
+            if recipe in coverage or name in RECIPES
         },
+        undated=library.facts.undated(folder),
         away=lineage.away(folder),
         skipped=[Skipped(Path(os.fsdecode(raw)), why) for raw, why in catalog.skipped(folder)],
         changed=[

@@ -11,6 +11,7 @@ from picsift.engine.ranking import Hit
 from picsift.errors import UnreadablePicture
 from picsift.store.caches import Thumbnails
 
+JPEG_START, JPEG_END = b"\xff\xd8", b"\xff\xd9"
 STRETCH = 1.3  # a thumbnail may be enlarged this much before the original is read instead
 
 
@@ -32,9 +33,16 @@ def preview(cache: Thumbnails, hit: Hit, side: int = THUMBNAIL_SIDE) -> Image.Im
         with suppress(UnreadablePicture):
             return original(hit, side).image
     with suppress(OSError):
-        return Image.open(io.BytesIO(cache.read(hit.picture)), formats=["JPEG"]).convert("RGB")
-    with suppress(UnreadablePicture):
-        image = original(hit, THUMBNAIL_SIDE).image
-        cache.write(hit.picture, thumbnail_jpeg(image))
-        return image
+        return Image.open(io.BytesIO(thumbnail(cache, hit)), formats=["JPEG"]).convert("RGB")
     return None
+
+
+def thumbnail(cache: Thumbnails, hit: Hit) -> bytes:
+    """A JPEG, made again if the cache has lost it. Empty if the file is lost too."""
+    jpeg = cache.read(hit.picture)
+    if jpeg.startswith(JPEG_START) and jpeg.endswith(JPEG_END):
+        return jpeg
+    with suppress(UnreadablePicture):
+        cache.write(hit.picture, jpeg := thumbnail_jpeg(original(hit, THUMBNAIL_SIDE).image))
+        return jpeg
+    return b""

@@ -10,13 +10,15 @@ from picsift.errors import PicsiftError
 
 if TYPE_CHECKING:
     from picsift.engine.collection import Collection
+    from picsift.engine.filters import Filter
     from picsift.engine.ranking import Hit
     from picsift.engine.session import Session
 
-__all__ = ["Collection", "Hit", "PicsiftError", "Session"]
+__all__ = ["Collection", "Filter", "Hit", "PicsiftError", "Session"]
 
 _HOMES = {
     "Collection": "picsift.engine.collection",
+    "Filter": "picsift.engine.filters",
     "Hit": "picsift.engine.ranking",
     "Session": "picsift.engine.session",
 }

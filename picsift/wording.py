@@ -21,3 +21,9 @@ def _escape(character: str) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def about(low: int, high: int) -> str:
+    """A rough range, in no more digits than it deserves: "about 20-140"."""
+    low, high = (int(float(f"{end:.2g}")) for end in (low, high))
+    return f"about {low:,}-{high:,}" if low < high else f"about {high:,}"

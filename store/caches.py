@@ -50,25 +50,27 @@ class Thumbnails:
 
 
 class Matrices:
-    """One set of named arrays a folder."""
+    """A few sets of named arrays a folder, one of each kind."""
 
     def __init__(self, directory: Path) -> None:
         self._directory = directory
 
-    def read(self, folder: Path) -> dict[str, NDArray[Any]]:
+    def read(self, folder: Path, kind: str) -> dict[str, NDArray[Any]]:
         try:
-            with self._path(folder).open("rb") as file, np.load(file) as archive:
+            with self._path(folder, kind).open("rb") as file, np.load(file) as archive:
                 return dict(archive)
         except Exception:  # a damaged archive fails in many ways, its checksums among them
             return {}
 
-    def write(self, folder: Path, arrays: Mapping[str, Any]) -> None:
-        with suppress(OSError), _writing(self._path(folder)) as scratch, scratch.open("wb") as file:
+    def write(self, folder: Path, kind: str, arrays: Mapping[str, Any]) -> None:
+        path = self._path(folder, kind)
+        with suppress(OSError), _writing(path) as scratch, scratch.open("wb") as file:
             np.savez(file, **arrays)
 
     def remove(self, folder: Path) -> None:
         with suppress(OSError):
-            self._path(folder).unlink()
+            for path in self._directory.glob(self._path(folder, "*").name):
+                path.unlink()
 
-    def _path(self, folder: Path) -> Path:
-        return self._directory / f"{blake3.blake3(os.fsencode(folder)).hexdigest(16)}.npz"
+    def _path(self, folder: Path, kind: str) -> Path:
+        return self._directory / f"{blake3.blake3(os.fsencode(folder)).hexdigest(16)}.{kind}.npz"

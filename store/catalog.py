@@ -150,12 +150,6 @@ class Catalog:
             query = "SELECT picture FROM pictures SEMI JOIN wanted USING (picture) ORDER BY rowid"
             return np.asarray(connection.execute(query).fetchnumpy()["picture"])
 
-    def in_path_order(self, folder: Path) -> Keys:
-        """The folder's pictures, sorted by their first path."""
-        with self._transaction() as connection:
-            query = f"SELECT picture FROM ({PRESENT}) GROUP BY picture ORDER BY min(path)"
-            return np.asarray(connection.execute(query, below(folder)).fetchnumpy()["picture"])
-
     def paths(self, folder: Path, pictures: Sequence[int] | Keys) -> dict[int, list[bytes]]:
         """Every present path of these pictures, sorted."""
         with self._transaction() as connection:
@@ -221,12 +215,32 @@ def _insert_pictures(connection: Connection, pictures: Sequence[PictureRecord]) 
         for record in pictures
         for recipe, codes in record.vectors.items()
     ]
-    rows = [(*record[:4], record.family or record.picture) for record in pictures]
-    connection.register("new_pictures", table(rows, "picture", "width", "height", "look", "family"))
+    rows = [
+        (p.picture, p.width, p.height, p.taken and str(p.taken), p.look, p.family or p.picture)
+        for p in pictures
+    ]
+    columns = "picture", "width", "height", "taken", "look", "family"
+    connection.register("new_pictures", table(rows, *columns))
     connection.register("new_vectors", table(vectors, "recipe", "picture", "codes"))
     connection.execute(
         """
         INSERT INTO pictures BY NAME FROM new_pictures ANTI JOIN pictures USING (picture);
         INSERT INTO vectors BY NAME FROM new_vectors ANTI JOIN vectors USING (recipe, picture)
+        """
+    )
+    if any(record.family for record in pictures):
+        _inherit_imported_vectors(connection)
+
+
+def _inherit_imported_vectors(connection: Connection) -> None:
+    """Nothing here can compute them anew for a file that was only tagged."""
+    connection.execute(
+        """
+        INSERT INTO vectors FROM (
+            SELECT recipe, new.picture::BIGINT AS picture, arg_max(codes, old.rowid)
+            FROM new_pictures AS new JOIN pictures AS old ON old.family = new.family::BIGINT
+                JOIN vectors ON vectors.picture = old.picture
+            WHERE recipe IN (SELECT unnest([recipe, given]) FROM imported) GROUP BY ALL
+        ) ANTI JOIN vectors USING (recipe, picture)
         """
     )

@@ -11,6 +11,8 @@ from picsift.store import schema
 from picsift.store.caches import Matrices, Thumbnails
 from picsift.store.catalog import Catalog
 from picsift.store.database import Database, connect
+from picsift.store.extras import Extras
+from picsift.store.facts import Facts
 from picsift.store.lineage import Lineage
 from picsift.store.sessions import SessionStore
 
@@ -25,6 +27,8 @@ class Library:
         catalog.check()
         sessions.check()
         self.catalog = Catalog(catalog)
+        self.extras = Extras(catalog)
+        self.facts = Facts(catalog)
         self.lineage = Lineage(catalog)
         self.sessions = SessionStore(sessions)
         self.thumbnails = Thumbnails(self.directory / "cache" / "thumbnails")

@@ -1,6 +1,7 @@
 """What goes into the catalogue. Apart from it, so that a worker need not import DuckDB."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ class PictureRecord(NamedTuple):
     picture: int
     width: int
     height: int
+    taken: datetime | None
     look: bytes
     vectors: Mapping[str, Codes]
     family: int | None = None

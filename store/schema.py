@@ -21,6 +21,7 @@ CATALOG = (
         picture BIGINT NOT NULL,
         width   INTEGER NOT NULL,
         height  INTEGER NOT NULL,
+        taken   TIMESTAMP,          -- by the camera's clock, if it says
         look    BLOB NOT NULL,      -- a 16 x 16 RGB miniature
         family  BIGINT NOT NULL     -- shared by the versions of a file that look the same
     );
@@ -31,7 +32,16 @@ CATALOG = (
     CREATE TABLE vectors (
         recipe  VARCHAR NOT NULL,   -- a feature's name, model and preprocessing
         picture BIGINT NOT NULL,
-        codes   BLOB NOT NULL       -- one signed byte a component
+        codes   BLOB NOT NULL       -- one signed byte a component, or a float32 where `given`
+    );
+    CREATE TABLE subscriptions (    -- features on request, which a folder's new files get too
+        folder  BLOB NOT NULL,
+        feature VARCHAR NOT NULL
+    );
+    CREATE TABLE imported (
+        name    VARCHAR NOT NULL,
+        recipe  VARCHAR NOT NULL,   -- of the vectors that searches use
+        given   VARCHAR NOT NULL    -- of the values as they came
     );
     CREATE TABLE revision AS SELECT 0::BIGINT AS revision;
     """,
@@ -44,6 +54,7 @@ SESSIONS = (
         name      VARCHAR NOT NULL,
         folder    BLOB NOT NULL,
         strategy  VARCHAR NOT NULL,
+        weights   VARCHAR NOT NULL,   -- the features to compare by, or '' for the usual blend
         seed      BIGINT NOT NULL,
         updated   DOUBLE NOT NULL,    -- seconds since 1970
         last_step INTEGER NOT NULL    -- never used twice, so an undo removes only its own step
@@ -52,10 +63,11 @@ SESSIONS = (
         session  UUID NOT NULL,
         step     INTEGER NOT NULL,    -- the events of one step are undone together
         position INTEGER NOT NULL,
-        kind     VARCHAR NOT NULL,    -- example, shown, rated, passed, or returned unseen
+        kind     VARCHAR NOT NULL,    -- example, shown, rated, passed, returned, words or cut
         picture  BIGINT NOT NULL,
         rating   TINYINT NOT NULL,    -- 1 to 5, or 0 for none
-        path     BLOB NOT NULL        -- where the picture was at the time
+        path     BLOB NOT NULL,       -- where the picture was at the time
+        value    VARCHAR NOT NULL     -- the words, or where the cut-off was put; no picture then
     );
     CREATE VIEW ratings AS
         SELECT session, picture, last(rating ORDER BY step, position) AS rating

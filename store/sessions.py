@@ -15,20 +15,25 @@ from picsift.store.database import Connection, Database, scalar, table
 
 LONGEST_NAME = 200
 
-EventKind = Literal["example", "shown", "rated", "passed", "returned"]
+EventKind = Literal["example", "shown", "rated", "passed", "returned", "words", "cut"]
+PICTURELESS = ("words", "cut")
+Setting = Literal["strategy", "weights"]
 
 
 class Event(NamedTuple):
     kind: EventKind
-    picture: int
-    rating: int
-    path: bytes
+    picture: int = 0
+    rating: int = 0
+    path: bytes = b""
+    value: str = ""
+    """For the kinds that are about no picture."""
 
 
 class WholeSession(NamedTuple):
     name: str
     folder: Path
     strategy: str
+    weights: str
     seed: int
     updated: float
     steps: list[list[Event]]
@@ -40,11 +45,13 @@ class SessionInfo:
     name: str
     folder: Path
     strategy: str
+    weights: str
     seed: int
     updated: datetime
     pages: int
     yes: int
     no: int
+    words: str
 
 
 class SessionStore:
@@ -68,7 +75,7 @@ class SessionStore:
                 numbered = (f"search-{number}" for number in itertools.count(1))
                 name = next(free for free in numbered if free not in taken)
             if name not in taken:
-                _insert(connection, WholeSession(name, folder, strategy, seed, time.time(), []))
+                _insert(connection, WholeSession(name, folder, strategy, "", seed, time.time(), []))
             elif not _named(connection, name).folder.exists():  # it follows a folder that moved
                 move = "UPDATE sessions SET folder = ? WHERE name = ?"
                 connection.execute(move, [os.fsencode(folder), name])
@@ -113,15 +120,16 @@ class SessionStore:
 
     def delete_if_unrated(self, session: uuid.UUID) -> bool:
         with self._transaction(write=True) as connection:
-            if scalar(connection, "SELECT count(*) FROM ratings WHERE session = ?", session):
+            said = "session = ? AND kind IN ('example', 'rated', 'words')"
+            if scalar(connection, f"SELECT count(*) FROM events WHERE {said}", session):
                 return False
             _delete(connection, session)
         return True
 
-    def set_strategy(self, session: uuid.UUID, strategy: str) -> None:
+    def configure(self, session: uuid.UUID, setting: Setting, to: str) -> None:
         with self._transaction(write=True) as connection:
-            query = "UPDATE sessions SET strategy = ? WHERE session = ?"
-            connection.execute(query, [strategy, session])
+            query = f"UPDATE sessions SET {setting} = ? WHERE session = ?"
+            connection.execute(query, [to, session])
 
     def steps(self, session: uuid.UUID) -> dict[int, list[Event]]:
         with self._transaction() as connection:
@@ -151,9 +159,9 @@ def _valid(name: str) -> str:
 
 
 def _insert(connection: Connection, whole: WholeSession) -> None:
-    session, (name, folder, strategy, seed, updated, steps) = uuid.uuid4(), whole
-    row = [session, _valid(name), os.fsencode(folder), strategy, seed, updated, len(steps)]
-    connection.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?)", row)
+    session, (name, folder, *settings, steps) = uuid.uuid4(), whole
+    row = [session, _valid(name), os.fsencode(folder), *settings, len(steps)]
+    connection.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
     _insert_steps(connection, session, dict(enumerate(steps, 1)))
 
 
@@ -168,7 +176,7 @@ def _insert_steps(
 
 
 def _steps(connection: Connection, session: uuid.UUID) -> dict[int, list[Event]]:
-    query = "SELECT step, kind, picture, rating, path FROM events WHERE session = ?"
+    query = "SELECT step, kind, picture, rating, path, value FROM events WHERE session = ?"
     steps: dict[int, list[Event]] = {}
     for step, *event in connection.execute(
         f"{query} ORDER BY step, position", [session]
@@ -195,10 +203,12 @@ def _named(connection: Connection, name: str) -> SessionInfo:
 def _select(connection: Connection, condition: str, *parameters: object) -> list[SessionInfo]:
     rows = connection.execute(
         f"""
-        SELECT session, name, folder, strategy, seed, updated,
+        SELECT session, name, folder, strategy, weights, seed, updated,
             (SELECT count(DISTINCT step) FROM events WHERE session = s.session AND kind = 'shown'),
             (SELECT count(*) FROM ratings WHERE session = s.session AND rating > 3),
-            (SELECT count(*) FROM ratings WHERE session = s.session AND rating IN (1, 2))
+            (SELECT count(*) FROM ratings WHERE session = s.session AND rating IN (1, 2)),
+            (SELECT coalesce(arg_max(value, step), '') FROM events
+             WHERE session = s.session AND kind = 'words')
         FROM sessions AS s WHERE {condition} ORDER BY updated DESC
         """,
         parameters,
@@ -209,9 +219,10 @@ def _select(connection: Connection, condition: str, *parameters: object) -> list
             name,
             Path(os.fsdecode(folder)),
             strategy,
+            weights,
             seed,
             datetime.fromtimestamp(updated).astimezone(),
-            *counts,
+            *totals,
         )
-        for session, name, folder, strategy, seed, updated, *counts in rows
+        for session, name, folder, strategy, weights, seed, updated, *totals in rows
     ]

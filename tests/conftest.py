@@ -11,6 +11,7 @@ import pytest
 from hypothesis import settings
 
 import picsift
+from tests import tiny_siglip
 from tests.pictures import write_kinds
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
@@ -40,10 +41,9 @@ def library(tmp_path, monkeypatch):
     return tmp_path / "library"
 
 
-@pytest.fixture(scope="session")
-def graph():
-    """The real model, from the user's cache or downloaded into it. CI may not go without."""
-    code = "from picsift.engine.features import models; print(models.obtain(lambda _: None))"
+def obtained(name):
+    """A real model, from the user's cache or downloaded into it. CI may not go without."""
+    code = f"from picsift.engine.features import models; print(models.{name}.obtain(id))"
     run = subprocess.run(
         [sys.executable, "-c", code], env=USERS_ENVIRONMENT, capture_output=True, text=True
     )
@@ -51,6 +51,36 @@ def graph():
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up(f"no model: {run.stderr.splitlines()[-1]}")
     return Path(run.stdout.strip())
+
+
+@pytest.fixture(scope="session")
+def graph():
+    return obtained("PICTURE_MODEL")
+
+
+@pytest.fixture(scope="session")
+def worded_once(tmp_path_factory, offline):
+    root = tmp_path_factory.mktemp("worded")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PICSIFT_MODELS", str(root / "models"))
+        tiny_siglip.install(root)
+        with picsift.Collection(write_kinds(root / "pictures"), root / "library") as collection:
+            collection.index(text=True)
+    return root
+
+
+@pytest.fixture
+def tiny_model(worded_once, monkeypatch):
+    """A tiny word model, and no picture model."""
+    monkeypatch.setenv("PICSIFT_MODELS", str(worded_once / "models"))
+
+
+@pytest.fixture
+def worded(worded_once, tiny_model, library):
+    """Like `collection`, and indexed for words."""
+    shutil.copytree(worded_once / "library", library)
+    with picsift.Collection(worded_once / "pictures") as opened:
+        yield opened
 
 
 @pytest.fixture

@@ -13,9 +13,10 @@ from textual.screen import Screen
 
 from picsift.engine.collection import Collection
 from picsift.engine.features import models
-from picsift.engine.indexing.indexer import IndexReport
+from picsift.engine.filters import Filter
+from picsift.engine.indexing.indexer import FOR_WORDS, IndexReport
 from picsift.engine.session import Session
-from picsift.errors import PicsiftError
+from picsift.errors import ModelUnavailable, PicsiftError
 from picsift.tui import palette
 from picsift.tui.background import IndexEnded, Indexing, IndexProgressed
 from picsift.tui.graphics import RENDERERS
@@ -30,6 +31,7 @@ from picsift.tui.workbench import Workbench
 from picsift.wording import plural
 
 KEY_NAMES = {"enter": "Enter", "escape": "Esc", "backspace": "Bksp", "space": "Space"}
+READY_FOR_WORDS = 30  # pictures
 
 
 class PicsiftApp(PaintedApp[PicsiftError]):
@@ -57,11 +59,14 @@ class PicsiftApp(PaintedApp[PicsiftError]):
         graphics: str | None = None,
         strategy: str | None = None,
         jobs: int | None = None,
+        text: str | None = None,
+        filter: Filter | None = None,
     ) -> None:
         super().__init__(terminal)
         self.session = session
         renderer = RENDERERS[graphics or terminal.graphics](terminal)
-        self.bench = Workbench(collection, terminal, renderer)
+        self.bench = Workbench(collection, terminal, renderer, filter or Filter(), text)
+        self._jobs = jobs
         self._strategy = strategy
         self._indexing = Indexing(collection, jobs, self.post_message)
         self._made_up_name: str | None = None
@@ -77,7 +82,7 @@ class PicsiftApp(PaintedApp[PicsiftError]):
             get_running_loop().add_signal_handler(ending, self.exit, None, 128 + ending)
         self._indexing.start()
         if self.session:
-            self.push_screen(SearchScreen(self.bench, self.session))
+            self._search(self.session)
         else:
             self.action_sessions()
 
@@ -99,7 +104,7 @@ class PicsiftApp(PaintedApp[PicsiftError]):
             async with self.bench.turn:
                 known = await to_thread(collection.sessions)
             name = None
-            if self.session or any(info.yes or info.no for info in known):
+            if self.session or any(info.yes or info.no or info.words for info in known):
                 name = await self.push_screen_wait(SessionsDialog(collection, known, self.session))
             if name is None and self.session:
                 return
@@ -113,7 +118,11 @@ class PicsiftApp(PaintedApp[PicsiftError]):
         except PicsiftError as error:
             self.exit(error)
             return
-        await self.push_screen(SearchScreen(self.bench, self.session))
+        self._search(self.session)
+
+    def _search(self, session: Session) -> None:
+        session.filter, self.bench.doubtful_page = self.bench.filter, 0
+        self.push_screen(SearchScreen(self.bench, session))
 
     def _tidy(self) -> None:
         """A search that got neither a name nor a mark is not worth keeping."""
@@ -136,14 +145,27 @@ class PicsiftApp(PaintedApp[PicsiftError]):
     def on_marking_copied(self, message: Marking.Copied) -> None:
         self.send(self.terminal.clipboard(message.content))
 
+    @work
+    async def on_steering_text_wanted(self) -> None:
+        await to_thread(self._indexing.stop)
+        self._indexing = Indexing(self.bench.collection, self._jobs, self.post_message, text=True)
+        self._indexing.start()
+
     def on_index_progressed(self, message: IndexProgressed) -> None:
-        self.bench.indexing = message.progress
+        self.bench.indexing = progress = message.progress
+        self.bench.has_words |= progress.stage == FOR_WORDS and progress.done >= READY_FOR_WORDS
         for gallery in self._galleries():
             gallery.show_indexing()
 
     def on_index_ended(self, message: IndexEnded) -> None:
         outcome, bench = message.outcome, self.bench
-        if isinstance(outcome, IndexReport):
+        if isinstance(outcome, ModelUnavailable):
+            bench.is_adding_words, bench.waiting_words = False, None
+            bench.alert = "There is no search by words. Press ? for the reason."
+            bench.notes.append(str(outcome))
+        elif isinstance(outcome, IndexReport):
+            bench.has_words |= message.added_text
+            bench.features = list(message.features)
             if outcome.skipped:
                 bench.alert = f"Skipped {plural(len(outcome.skipped), 'file')}. Press ? for more."
                 bench.notes += [f"Skipped {s.path}: {s.reason}" for s in outcome.skipped[:3]]

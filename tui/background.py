@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from textual.message import Message
@@ -23,6 +23,8 @@ class IndexProgressed(Message):
 @dataclass
 class IndexEnded(Message):
     outcome: IndexReport | Exception
+    features: Sequence[str] = ()
+    added_text: bool = False
 
 
 class Stopped(BaseException):
@@ -33,11 +35,17 @@ class Indexing(threading.Thread):
     """A daemon thread, not a Textual worker: a stalled download must not hold up quitting."""
 
     def __init__(
-        self, collection: Collection, jobs: int | None, post: Callable[[Message], object]
+        self,
+        collection: Collection,
+        jobs: int | None,
+        post: Callable[[Message], object],
+        *,
+        text: bool = False,
     ) -> None:
         super().__init__(daemon=True)
         self._collection = collection
         self._jobs = jobs
+        self._text = text
         self._post = post
         self._stopping = threading.Event()
         self._last_update = 0.0
@@ -45,9 +53,10 @@ class Indexing(threading.Thread):
 
     def run(self) -> None:
         try:
-            report = self._collection.index(jobs=self._jobs, progress=self._report)
+            report = self._collection.index(text=self._text, jobs=self._jobs, progress=self._report)
             self._collection.require_pictures()
-            self._post(IndexEnded(report))
+            features = [name for name, count in self._collection.status().features.items() if count]
+            self._post(IndexEnded(report, features, self._text))
         except Stopped:
             pass
         except Exception as error:

@@ -11,6 +11,7 @@ from picsift.engine.strategies import STRATEGIES
 from picsift.tui.screens.closing import ClosesOnce
 from picsift.tui.screens.gallery import Gallery
 from picsift.tui.screens.help import keys_by_meaning
+from picsift.wording import printable
 
 
 class Palette(CommandPalette, ClosesOnce[None]):
@@ -28,3 +29,8 @@ def commands(screen: Gallery) -> Iterator[SystemCommand]:
         if name != screen.session.strategy:
             use = partial(screen.perform, partial(to_thread, screen.session.use, name))
             yield SystemCommand(f"Strategy: {name}", strategy.description, use)
+    for feature in (None, *screen.bench.features):
+        if feature != screen.session.weights:
+            use = partial(screen.perform, partial(to_thread, screen.session.compare_by, feature))
+            title = f"Compare by: {printable(feature or 'all features')}"
+            yield SystemCommand(title, "From the next page on", use)

@@ -4,6 +4,7 @@ import asyncio
 from dataclasses import dataclass, field
 
 from picsift.engine.collection import Collection
+from picsift.engine.filters import Filter
 from picsift.engine.progress import Progress
 from picsift.engine.ranking import Hit
 from picsift.tui.graphics.base import Renderer
@@ -15,6 +16,15 @@ class Workbench:
     collection: Collection
     terminal: Terminal
     renderer: Renderer
+    filter: Filter
+    waiting_words: str | None
+    """Words that were typed before the folder could be searched by them."""
+    has_words: bool = False
+    """Whether it can be."""
+    is_adding_words: bool = False
+    doubtful_page: int = 0
+    features: list[str] = field(default_factory=list)
+    """Those that the folder had when indexing ended."""
     bigger: int = 0
     """How many steps above their usual size the tiles are."""
     unseen: list[Hit] = field(default_factory=list)

@@ -5,7 +5,9 @@ change, and pictures are described anew: two kinds never mix.
 """
 
 DINOV2 = "dinov2-small-154px-int8-v1"
+SIGLIP = "siglip-base-224px-int8-v1"
 
 BUILT_IN = {name: f"{name}/v1" for name in ("colour", "texture", "shape", "layout")}
 LEARNED = {name: f"{name}/{DINOV2}" for name in ("visual", "surface", "tone", "style", "detail")}
-RECIPES = BUILT_IN | LEARNED
+TEXT = {"text": f"text/{SIGLIP}"}
+RECIPES = BUILT_IN | LEARNED | TEXT

@@ -1,12 +1,12 @@
 """Describing a picture with DINOv2-small: five features from one pass."""
 
-import os
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from picsift.engine.arrays import Floats, unit
+from picsift.engine.features.runtime import Network
 
 SIDE = 154
 TAPPED_BLOCKS = (2, 6, 8)
@@ -21,21 +21,12 @@ def pixel_values(picture: Image.Image) -> Floats:
     return ((planes - MEAN) / DEVIATION).astype(np.float32, copy=False)[None]
 
 
-class Dinov2:
-    """Runs on one core and one picture at a time, so a vector depends on its picture alone."""
-
+class Describer:
     def __init__(self, graph: Path) -> None:
-        os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read as onnxruntime is imported
-        import onnxruntime
-
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(
-            graph.read_bytes(), options, providers=["CPUExecutionProvider"]
-        )
+        self._network = Network(graph)
 
     def describe(self, picture: Image.Image) -> dict[str, Floats]:
-        outputs = self._session.run(None, {"pixel_values": pixel_values(picture)})
+        outputs = self._network(pixel_values(picture))
         # Each holds the class token, then the patch tokens. The last block knows what a thing
         # is; earlier ones still know how it looks, which is often what sets a kind apart.
         early, middle, late, last = (output[0] for output in outputs)

@@ -1,34 +1,31 @@
 """DINOv2-small's published weights, as an int8 ONNX graph."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import load_file
 
-from picsift.engine.arrays import Floats
 from picsift.engine.features.dinov2 import SIDE, TAPPED_BLOCKS
-from picsift.engine.features.graph import Affine, Block, Graph
+from picsift.engine.features.graph import Affine, Block, Graph, Precision, Weights
+from picsift.engine.features.runtime import INPUT
 
 WIDTH, HEADS, BLOCKS, PATCH, TRAINED_GRID = 384, 6, 12, 14, 37
 
-Weights = Mapping[str, Floats]
 
-
-def build(safetensors: Path) -> bytes:
+def build(safetensors: Path) -> list[bytes]:
     weights = load_file(safetensors)
-    graph = Graph(HEADS, epsilon=1e-6)
-    plain_norm = Affine(np.ones(WIDTH, np.float32), np.zeros(WIDTH, np.float32))
+    graph = Graph(HEADS, epsilon=1e-6, activation="Gelu")
     x = _embed(graph, weights)
     outputs = []
     for number in range(BLOCKS):
         # Flat backgrounds drive a few channels of the first block far beyond the rest, and
         # eight bits then lose everything else. Later blocks are tame.
-        x = graph.block(x, _block(weights, f"encoder.layer.{number}"), int8=number > 0)
+        precision = Precision.INT8 if number else Precision.FLOAT
+        x = graph.block(x, _block(weights, f"encoder.layer.{number}"), precision)
         if number + 1 in TAPPED_BLOCKS:
-            outputs.append(graph.norm(x, plain_norm))
-    outputs.append(graph.norm(x, _affine(weights, "layernorm")))
-    return graph.serialise("pixel_values", [1, 3, SIDE, SIDE], outputs)
+            outputs.append(graph.norm(x, Affine.plain_norm(WIDTH)))
+    outputs.append(graph.norm(x, Affine.named(weights, "layernorm")))
+    return [graph.serialise(np.empty((1, 3, SIDE, SIDE), np.float32), outputs)]
 
 
 def _embed(graph: Graph, weights: Weights) -> str:
@@ -38,7 +35,7 @@ def _embed(graph: Graph, weights: Weights) -> str:
     resized = graph.op("Resize", trained, "", "", [1, WIDTH, grid, grid], mode="cubic")
     kernel = weights["embeddings.patch_embeddings.projection.weight"]
     bias = weights["embeddings.patch_embeddings.projection.bias"]
-    x = graph.op("Conv", "pixel_values", kernel, bias, strides=[PATCH, PATCH])
+    x = graph.op("Conv", INPUT, kernel, bias, strides=[PATCH, PATCH])
     x = graph.op("Reshape", graph.op("Add", x, resized), [1, WIDTH, grid * grid])
     x = graph.op("Transpose", x, perm=[0, 2, 1])
     return graph.op("Concat", weights["embeddings.cls_token"] + positions[0], x, axis=1)
@@ -46,7 +43,7 @@ def _embed(graph: Graph, weights: Weights) -> str:
 
 def _block(weights: Weights, prefix: str) -> Block:
     def layer(name: str) -> Affine:
-        return _affine(weights, f"{prefix}.{name}")
+        return Affine.named(weights, f"{prefix}.{name}")
 
     def scaled(name: str, scale: str) -> Affine:
         factors = weights[f"{prefix}.{scale}.lambda1"]
@@ -55,15 +52,9 @@ def _block(weights: Weights, prefix: str) -> Block:
     parts = [layer(f"attention.attention.{name}") for name in ("query", "key", "value")]
     return Block(
         attention_norm=layer("norm1"),
-        query_key_value=Affine(
-            np.hstack([part.weight for part in parts]), np.hstack([part.bias for part in parts])
-        ),
+        query_key_value=Affine.side_by_side(parts),
         attention_out=scaled("attention.output.dense", "layer_scale1"),
         mlp_norm=layer("norm2"),
         mlp_in=layer("mlp.fc1"),
         mlp_out=scaled("mlp.fc2", "layer_scale2"),
     )
-
-
-def _affine(weights: Weights, name: str) -> Affine:
-    return Affine(weights[f"{name}.weight"].T, weights[f"{name}.bias"])

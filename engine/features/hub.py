@@ -16,14 +16,12 @@ ANSWER_SECONDS = 10
 
 @dataclass(frozen=True)
 class HubFile:
-    repository: str
-    revision: str
     name: str
     size: int
     sha256: str
 
 
-def fetch(file: HubFile, on_bytes: Callable[[int], None]) -> Path:
+def fetch(repository: str, revision: str, file: HubFile, on_bytes: Callable[[int], None]) -> Path:
     """The file from the hub's cache, downloaded first unless it lies there intact."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read as the client is imported
     import huggingface_hub as hub
@@ -37,11 +35,7 @@ def fetch(file: HubFile, on_bytes: Callable[[int], None]) -> Path:
             super().update(n)
             on_bytes(int(self.n))
 
-    where: dict[str, Any] = {
-        "repo_id": file.repository,
-        "filename": file.name,
-        "revision": file.revision,
-    }
+    where: dict[str, Any] = {"repo_id": repository, "filename": file.name, "revision": revision}
     cached = None
     with suppress(OSError):
         cached = hub.try_to_load_from_cache(**where)
@@ -56,9 +50,9 @@ def fetch(file: HubFile, on_bytes: Callable[[int], None]) -> Path:
         )
     except Exception as error:  # each release of the client brings its own HTTP errors
         cause = str(error).strip().partition("\n")[0].partition(". ")[0] or type(error).__name__
-        raise ModelUnavailable(f"Could not download {file.repository}: {cause}.") from error
+        raise ModelUnavailable(f"Could not download {repository}: {cause}.") from error
     if not _is_intact(Path(path), file):
-        raise ModelUnavailable(f"The download of {file.repository} arrived damaged.")
+        raise ModelUnavailable(f"The download of {repository} arrived damaged.")
     return Path(path)
 
 

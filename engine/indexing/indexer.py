@@ -3,17 +3,18 @@
 import os
 import random
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from picsift.engine.features import BUILT_IN, RECIPES, models
+from picsift.engine.features import BUILT_IN
+from picsift.engine.features.models import MODELS, PICTURE_MODEL, WORD_MODEL, Model
 from picsift.engine.imaging.formats import means_to_read
 from picsift.engine.imaging.look import look_the_same
 from picsift.engine.indexing.reader import Outcome, Reader
 from picsift.engine.indexing.scan import UNSEEN, scan
-from picsift.engine.indexing.workers import allowed_cores
+from picsift.engine.indexing.workers import NO_MODEL, allowed_cores
 from picsift.engine.progress import Listener, Stage
 from picsift.errors import ModelUnavailable
 from picsift.store.library import Library
@@ -22,6 +23,7 @@ from picsift.store.records import FileRecord, PictureRecord
 # Commits start early, so that there is soon something to show, and then slow down to this pace.
 FIRST_COMMIT_SECONDS = 0.25
 COMMIT_SECONDS = 3.0
+FOR_WORDS = "Indexing for words"
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,8 @@ class IndexReport:
     skipped: list[Skipped] = field(default_factory=list)
     model_problem: str | None = None
     """Why the run had only the built-in features, if it had."""
+    text_problem: str | None = None
+    """Why pictures that should have got the `text` feature did not."""
 
 
 class Indexer:
@@ -53,33 +57,55 @@ class Indexer:
     ) -> None:
         self._folder = folder
         self._catalog = library.catalog
+        self._extras = library.extras
         self._lineage = library.lineage
         self._thumbnails = library.thumbnails
         self._listener = listener
         self._on_commit = on_commit
         self._report = IndexReport()
 
-    def run(self, jobs: int | None) -> IndexReport:
+    def run(self, jobs: int | None, *, text: bool = False) -> IndexReport:
+        """Only `text` may download the word model. A folder that has had it keeps getting it."""
         changed = self._look()
-        incomplete = self._catalog.lacking(self._folder, RECIPES.values())
-        if not changed and not incomplete:
-            return self._report
-        graph, recipes = None, RECIPES
-        try:
-            graph = models.obtain(self._listener)
-        except ModelUnavailable as error:
-            self._report.model_problem, recipes = str(error), BUILT_IN
-            incomplete = self._catalog.lacking(self._folder, recipes.values())
-        paths = sorted({*changed, *incomplete})
-        if not paths:
-            return self._report
-        # In a shuffled order, whatever is done so far is a fair sample of the whole folder.
-        random.Random(0).shuffle(paths)
-        described = self._catalog.described(recipes.values())
-        reader = Reader(jobs or allowed_cores(), graph, described, self._thumbnails)
-        name = "Indexing" if graph else "Indexing without the model"
-        self._read(reader, paths, Stage(self._listener, name, len(paths), "files"))
+        paths = {*changed, *self._lacking(BUILT_IN)}
+        graphs = {}
+        recipes: dict[str, Iterable[str]] = {NO_MODEL: BUILT_IN.values()}
+        has_text = text or "text" in self._extras.subscribed(self._folder)
+        for model in MODELS if has_text else [PICTURE_MODEL]:
+            lacking = self._lacking(model.recipes)
+            is_asked_for = text and model is WORD_MODEL
+            if (changed or lacking or is_asked_for) and (graph := self._graph(model, text)):
+                paths.update(lacking)
+                graphs[model.module] = graph
+                recipes[model.module] = model.recipes.values()
+        if paths:
+            # In a shuffled order, whatever is done so far is a fair sample of the whole folder.
+            shuffled = random.Random(0).sample(sorted(paths), len(paths))
+            described = {name: self._catalog.described(some) for name, some in recipes.items()}
+            reader = Reader(jobs or allowed_cores(), graphs, described, self._thumbnails)
+            name = FOR_WORDS if WORD_MODEL.module in graphs else "Indexing"
+            name = name if graphs else "Indexing without the model"
+            self._read(reader, shuffled, Stage(self._listener, name, len(paths), "files"))
         return self._report
+
+    def _lacking(self, recipes: Mapping[str, str]) -> list[bytes]:
+        return self._catalog.lacking(self._folder, recipes.values())
+
+    def _graph(self, model: Model, text: bool) -> Path | None:
+        try:
+            if model is PICTURE_MODEL:
+                return model.obtain(self._listener)
+            if not text:
+                return model.require("pictures")
+            graph = model.obtain(self._listener)
+            self._extras.subscribe(self._folder, "text")
+            return graph
+        except ModelUnavailable as error:
+            if model is PICTURE_MODEL:
+                self._report.model_problem = str(error)
+            else:
+                self._report.text_problem = str(error)
+            return None
 
     def _look(self) -> list[bytes]:
         """Scan the folder, and return the paths that are new or changed."""

@@ -1,7 +1,7 @@
 """From one file to what the catalogue keeps of it."""
 
 import os
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from picsift.engine.arrays import Integers, locate
 from picsift.engine.imaging.formats import means_to_read
 from picsift.engine.indexing import scan
-from picsift.engine.indexing.workers import Workers
+from picsift.engine.indexing.workers import Graphs, Workers
 from picsift.errors import PassingTrouble, UnreadablePicture
 from picsift.store.caches import Thumbnails
 from picsift.store.records import FileRecord, PictureRecord
@@ -28,9 +28,10 @@ class Outcome(NamedTuple):
 
 class Reader:
     def __init__(
-        self, jobs: int, graph: Path | None, described: Integers, thumbnails: Thumbnails
+        self, jobs: int, graphs: Graphs, described: Mapping[str, Integers], thumbnails: Thumbnails
     ) -> None:
-        self._workers = Workers(jobs, graph)
+        """`described` has, for each describer, the sorted pictures that no longer need it."""
+        self._workers = Workers(jobs, graphs)
         self._threads = 2 * jobs  # one file is hashed while another is described
         self._described = described
         self._thumbnails = thumbnails
@@ -59,8 +60,8 @@ class Reader:
             if status.st_size > LARGE_FILE_BYTES:
                 self._workers.check(path)
             picture = scan.identify(path)
-            is_described = locate(self._described, [picture])[0] >= 0
-            description = None if is_described else self._workers.describe(path)
+            needs = [by for by, done in self._described.items() if locate(done, [picture])[0] < 0]
+            description = self._workers.describe(path, needs) if needs else None
             if scan.stamp(path.stat()) != stamp:  # the hash may be of other bytes than were seen
                 raise PassingTrouble("it is still being written")
         except OSError as error:

@@ -10,37 +10,44 @@ import signal
 import sys
 import threading
 import time
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from pathlib import Path
 
 from PIL import Image
 
-from picsift.engine.arrays import quantise
+from picsift.engine.arrays import Floats, quantise
 from picsift.engine.features import RECIPES, builtin
-from picsift.engine.features.dinov2 import Dinov2
 from picsift.engine.imaging import look
 from picsift.engine.imaging.decode import decode, opened, thumbnail_jpeg
-from picsift.engine.indexing.workers import Description, Request
+from picsift.engine.indexing.workers import NO_MODEL, Description, Request
 from picsift.errors import UnreadablePicture
 
+Describer = Callable[[Image.Image], dict[str, Floats]]
 
-def describe(path: Path, model: Dinov2 | None) -> Description:
+
+def describe(path: Path, describers: Sequence[Describer]) -> Description:
     decoded = decode(path)
     image = decoded.image
-    vectors = builtin.describe(image) | (model.describe(image) if model else {})
+    vectors = {name: vector for each in describers for name, vector in each(image).items()}
     codes = {RECIPES[name]: quantise(vector) for name, vector in vectors.items()}
     miniature = image.resize((look.SIDE, look.SIDE), Image.Resampling.BOX).tobytes()
-    return Description(decoded.width, decoded.height, miniature, codes, thumbnail_jpeg(image))
+    return Description(
+        decoded.width, decoded.height, decoded.taken, miniature, codes, thumbnail_jpeg(image)
+    )
 
 
-def answer(request: Request, model: Dinov2 | None) -> Description | UnreadablePicture | None:
+def answer(
+    request: Request, describers: Mapping[str, Describer]
+) -> Description | UnreadablePicture | None:
     # The signal ends this process. It counts CPU time, so a busy machine is not taken for a hang.
     signal.setitimer(signal.ITIMER_PROF, request.cpu_seconds)
     path = Path(os.fsdecode(request.path))
     try:
-        if request.only_check:
+        if not request.describers:
             with opened(path):
                 return None
-        return describe(path, model)
+        return describe(path, [describers[name] for name in request.describers])
     except UnreadablePicture as error:
         return error
 
@@ -51,7 +58,7 @@ def end_with(parent: int) -> None:
     os._exit(1)
 
 
-def serve(graph: str) -> None:
+def serve(modules: Sequence[str], graphs: Sequence[str]) -> None:
     threading.Thread(target=end_with, args=[os.getppid()], daemon=True).start()
     os.nice(5)  # the app, and other people's work, come first
     replies = os.fdopen(os.dup(1), "wb")
@@ -62,15 +69,18 @@ def serve(graph: str) -> None:
         replies.flush()
 
     try:
-        model = Dinov2(Path(graph)) if graph else None
+        describers = {NO_MODEL: builtin.describe} | {
+            module: import_module(module).Describer(Path(graph)).describe
+            for module, graph in zip(modules, graphs, strict=True)
+        }
     except Exception as error:
         reply(str(error) or type(error).__name__)
         return
     reply(None)
     requests = os.fdopen(0, "rb")
     while requests.peek(1):
-        reply(answer(pickle.load(requests), model))
+        reply(answer(pickle.load(requests), describers))
 
 
 if __name__ == "__main__":
-    serve(sys.argv[1])
+    serve(sys.argv[1::2], sys.argv[2::2])

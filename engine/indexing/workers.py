@@ -11,7 +11,9 @@ import selectors
 import signal
 import subprocess
 import sys
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -22,22 +24,29 @@ from picsift.store.records import PictureRecord
 CPU_SECONDS = 60
 STALL_SECONDS = 90
 
+Graphs = Mapping[str, Path]
+"""The graph of each model to run, by the module that runs it."""
+NO_MODEL = "built-in"
+"""The describer that every worker has beside those."""
+
 
 class Request(NamedTuple):
     path: bytes
-    only_check: bool
+    describers: Sequence[str]
+    """With none, only the header is checked."""
     cpu_seconds: float
 
 
 class Description(NamedTuple):
     width: int
     height: int
+    taken: datetime | None
     look: bytes
     vectors: dict[str, Codes]
     thumbnail: bytes
 
     def record(self, picture: int) -> PictureRecord:
-        return PictureRecord(picture, self.width, self.height, self.look, self.vectors)
+        return PictureRecord(picture, self.width, self.height, self.taken, self.look, self.vectors)
 
 
 def allowed_cores() -> int:
@@ -49,24 +58,24 @@ def allowed_cores() -> int:
 class Workers:
     """Any thread may call `describe`. A process starts only when all others are busy."""
 
-    def __init__(self, count: int, graph: Path | None) -> None:
-        self._all = [_Worker(graph) for _ in range(count)]
+    def __init__(self, count: int, graphs: Graphs) -> None:
+        self._all = [_Worker(graphs) for _ in range(count)]
         self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
         for worker in self._all:
             self._idle.put(worker)
 
-    def describe(self, path: Path) -> Description:
-        description: Description = self._ask(path, only_check=False)
+    def describe(self, path: Path, describers: Sequence[str]) -> Description:
+        description: Description = self._ask(path, describers)
         return description
 
     def check(self, path: Path) -> None:
         """Raise if the file's header already shows that it cannot be described."""
-        self._ask(path, only_check=True)
+        self._ask(path, [])
 
-    def _ask(self, path: Path, only_check: bool) -> Any:
+    def _ask(self, path: Path, describers: Sequence[str]) -> Any:
         worker = self._idle.get()
         try:
-            return worker.ask(Request(os.fsencode(path), only_check, CPU_SECONDS))
+            return worker.ask(Request(os.fsencode(path), describers, CPU_SECONDS))
         finally:
             self._idle.put(worker)
 
@@ -79,8 +88,8 @@ class Workers:
 
 
 class _Worker:
-    def __init__(self, graph: Path | None) -> None:
-        self._graph = graph
+    def __init__(self, graphs: Graphs) -> None:
+        self._arguments = [word for pair in graphs.items() for word in pair]
         self._process: subprocess.Popen[bytes] | None = None
         self._is_closed = False
 
@@ -108,7 +117,7 @@ class _Worker:
     def _start(self) -> subprocess.Popen[bytes]:
         one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
         self._process = process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "picsift.engine.indexing.worker", self._graph or ""],
+            [sys.executable, "-P", "-m", "picsift.engine.indexing.worker", *self._arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,

@@ -33,10 +33,12 @@ class Blend:
         return cls(weights, parts, Whitening.fit(joined, JOINT_DIMENSIONS, JOINT_POWER))
 
     def __call__(self, features: Mapping[str, Floats]) -> Floats:
-        return self.joint(_join(features, self.weights, self.parts))
+        """A picture that has none of the features gets a zero row."""
+        joined = _join(features, self.weights, self.parts)
+        return self.joint(joined) * joined.any(axis=1, keepdims=True)
 
     def to_arrays(self) -> dict[str, Floats]:
-        whitenings = {**self.parts, "joint": self.joint}
+        whitenings = {**self.parts, "": self.joint}
         return {
             f"{name}.{field}": array
             for name, whitening in whitenings.items()
@@ -48,7 +50,7 @@ class Blend:
         def whitening(name: str) -> Whitening:
             return Whitening(arrays[f"{name}.mean"], arrays[f"{name}.basis"])
 
-        return cls(weights, {name: whitening(name) for name in weights}, whitening("joint"))
+        return cls(weights, {name: whitening(name) for name in weights}, whitening(""))
 
 
 def _join(

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from picsift.engine.arrays import Codes, Floats, unit
 
@@ -28,9 +29,9 @@ class Expansion:
     offset: float = 0.0
 
     def __call__(self, codes: Codes) -> Floats:
-        values = np.empty(len(codes), np.float32)
+        values = np.zeros(len(codes), np.float32)
         step = max(CELLS_AT_ONCE // max(self.centres.shape), 64)
-        for start in range(0, len(codes), step):
+        for start in range(0, len(codes) if len(self.centres) else 0, step):
             rows = slice(start, start + step)
             values[rows] = kernel(unit(codes[rows]), self.centres) @ self.coefficients
         return values + np.float32(self.offset)
@@ -38,5 +39,14 @@ class Expansion:
 
 def fit_ridge(vectors: Floats, targets: Floats, ridges: Floats) -> Expansion:
     """Kernel ridge regression. The larger a vector's ridge, the less its target is trusted."""
-    gram = kernel(vectors, vectors).astype(np.float64) + np.diag(ridges)
-    return Expansion(vectors, np.linalg.solve(gram, targets).astype(np.float32))
+    return Expansion(vectors, np.linalg.solve(_gram(vectors, ridges), targets).astype(np.float32))
+
+
+def held_out(vectors: Floats, targets: Floats, ridges: Floats) -> Floats:
+    """Each vector's prediction by the regression on all the others, in closed form."""
+    inverse = np.linalg.inv(_gram(vectors, ridges))
+    return np.asarray(targets - inverse @ targets / np.diag(inverse), np.float32)
+
+
+def _gram(vectors: Floats, ridges: Floats) -> NDArray[np.float64]:
+    return kernel(vectors, vectors).astype(np.float64) + np.diag(ridges)

@@ -15,6 +15,22 @@ SPREAD_PICKS = 100  # the rest of a larger page is random, which by then is spre
 
 
 @dataclass(frozen=True)
+class Pool:
+    """The pictures to choose from, one row each."""
+
+    codes: Codes
+    hunches: Floats
+    """What the user's words say of each, in deviations above the average. Without words, 0."""
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Integers) -> "Pool":
+        is_all = len(rows) == len(self) and bool((np.diff(rows) > 0).all())
+        return self if is_all else Pool(self.codes[rows], self.hunches[rows])
+
+
+@dataclass(frozen=True)
 class Feedback:
     """What the user has said, one row a picture."""
 
@@ -23,6 +39,13 @@ class Feedback:
     """1 and 2 are no, 4 and 5 are yes. Neutral ratings are left out."""
     trust: Floats
     """1 for a rating, and less for a picture that was only passed over."""
+    hunches: Floats
+    has_words: bool
+
+    @property
+    def is_guiding(self) -> bool:
+        """Whether anything says what is wanted."""
+        return self.has_words or bool(self.liked.any())
 
     @property
     def liked(self) -> NDArray[np.bool_]:
@@ -35,12 +58,12 @@ class Strategy(Protocol):
     description: str
     """One line for users, in their words."""
 
-    def score(self, pool: Codes, feedback: Feedback) -> Floats:
+    def score(self, pool: Pool, feedback: Feedback) -> Floats:
         """How much the user wants each row of the pool, from 0 to 1."""
 
     def pick(
         self,
-        pool: Codes,
+        pool: Pool,
         feedback: Feedback,
         unseen: Integers,
         count: int,
@@ -50,24 +73,23 @@ class Strategy(Protocol):
 
 
 class BestFirst(ABC):
-    """Shows the highest scores. Until something is liked, it tours the collection instead."""
+    """Shows the highest scores. Until something is sought, it tours the collection instead."""
 
     @abstractmethod
-    def score(self, pool: Codes, feedback: Feedback) -> Floats: ...
+    def score(self, pool: Pool, feedback: Feedback) -> Floats: ...
 
     def pick(
         self,
-        pool: Codes,
+        pool: Pool,
         feedback: Feedback,
         unseen: Integers,
         count: int,
         rng: np.random.Generator,
     ) -> tuple[Integers, Floats]:
-        if feedback.liked.any():
-            scores = self.score(pool, feedback)[unseen]
-            rows = unseen
+        if feedback.is_guiding:
+            rows, scores = unseen, self.score(pool, feedback)[unseen]
         else:
-            rows = _tour(pool, feedback, unseen, count, rng)
+            rows = _tour(pool.codes, feedback, unseen, count, rng)
             scores = self.score(pool[rows], feedback)
         best = largest(scores, count)
         return rows[best], scores[best]

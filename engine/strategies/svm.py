@@ -2,20 +2,22 @@
 
 import numpy as np
 
-from picsift.engine.arrays import Codes, Floats
+from picsift.engine.arrays import Floats
 from picsift.engine.learning.kernel import Expansion, kernel
-from picsift.engine.strategies.base import BestFirst, Feedback, logistic
+from picsift.engine.strategies.base import BestFirst, Feedback, Pool, logistic
 
 COST = 3.0
+WORDS_WEIGHT = 0.25
 
 
 class Svm(BestFirst):
     description = "Draw a line between yes and no"
 
-    def score(self, pool: Codes, feedback: Feedback) -> Floats:
+    def score(self, pool: Pool, feedback: Feedback) -> Floats:
         liked = feedback.liked
         has_both = liked.any() and not liked.all()
-        return logistic(2 * (_boundary if has_both else _closeness)(feedback)(pool))
+        margins = (_boundary if has_both else _closeness)(feedback)(pool.codes)
+        return logistic(2 * (margins + WORDS_WEIGHT * pool.hunches))
 
 
 def _boundary(feedback: Feedback) -> Expansion:

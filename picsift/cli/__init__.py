@@ -11,7 +11,19 @@ import click
 from picsift.errors import PicsiftError
 from picsift.wording import printable
 
-COMMANDS = ("open", "index", "search", "status", "export", "sessions", "purge", "models", "doctor")
+COMMANDS = (
+    "open",
+    "index",
+    "search",
+    "status",
+    "export",
+    "duplicates",
+    "features",
+    "sessions",
+    "purge",
+    "models",
+    "doctor",
+)
 OWN_OPTIONS = ("-h", "--help", "--version")
 
 

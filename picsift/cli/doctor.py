@@ -30,7 +30,9 @@ def command() -> None:
         facts = {"terminal": "none"}
         advice = [Advice("The app needs a terminal. Ask ssh for one:", ssh("-t", "picsift doctor"))]
     facts["ssh"] = "yes" if is_remote() else "no"
-    facts["model"] = str(models.cached() or "not here yet; `picsift models fetch` downloads it")
+    facts["model"] = str(
+        models.PICTURE_MODEL.cached() or "not here yet; `picsift models fetch` downloads it"
+    )
     for label, value in facts.items():
         click.echo(f"{label:<10}{printable(value)}")
     for reason, line in advice or [Advice("There is nothing to improve.")]:

@@ -15,15 +15,17 @@ SKIPPED_NAMED = 10
 
 @click.command("index")
 @options.folder
+@click.option("--text", is_flag=True, help="Add search by words. Downloads 813 MB the first time.")
 @options.jobs
 @options.library
-def command(folder: Path, jobs: int | None, library: Path | None) -> None:
+def command(folder: Path, text: bool, jobs: int | None, library: Path | None) -> None:
     """Describe the new and changed pictures in FOLDER.
 
-    It can be interrupted at any time, and goes on from there when run again.
+    It can be interrupted at any time, and goes on from there when run again. After one
+    `--text`, new files are always indexed for words too.
     """
     with picsift.Collection(folder, library) as collection:
-        described = update(collection, jobs)
+        described = update(collection, jobs, text=text)
         status = collection.status()
     skipped = f", {len(status.skipped):,} skipped" if status.skipped else ""
     say(f"{plural(status.files, 'file')} indexed ({described:,} newly described){skipped}.")
@@ -31,15 +33,15 @@ def command(folder: Path, jobs: int | None, library: Path | None) -> None:
         say(status.advice)
 
 
-def update(collection: "picsift.Collection", jobs: int | None) -> int:
+def update(collection: "picsift.Collection", jobs: int | None, *, text: bool = False) -> int:
     """Index with progress, report trouble, and return how many files were described."""
     with ProgressDisplay() as display:
-        report = collection.index(jobs=jobs, progress=display)
+        report = collection.index(text, jobs=jobs, progress=display)
     for skipped in report.skipped[:SKIPPED_NAMED]:
         say(f"Skipped {skipped.path}: {skipped.reason}")
     if len(report.skipped) > SKIPPED_NAMED:
         say(f"Skipped {len(report.skipped) - SKIPPED_NAMED:,} more. `picsift status` lists them.")
-    if report.model_problem:
-        say(report.model_problem)
+    for problem in filter(None, (report.model_problem, report.text_problem)):
+        say(problem)
     collection.require_pictures()
     return report.described

@@ -26,7 +26,7 @@ def require() -> None:
 
 def show(collection: "picsift.Collection", hits: Sequence["picsift.Hit"]) -> None:
     """A few rows at a time, since a sheet taller than the terminal would be shrunk to fit it."""
-    from picsift.engine.contact_sheet import contact_sheet
+    from picsift.engine.export.sheet import contact_sheet
     from picsift.engine.viewing import preview
 
     with warnings.catch_warnings(action="ignore"):
@@ -38,6 +38,8 @@ def show(collection: "picsift.Collection", hits: Sequence["picsift.Hit"]) -> Non
     for start in range(0, len(hits), columns * ROWS_A_SHEET):
         some = hits[start : start + columns * ROWS_A_SHEET]
         pictures = [preview(collection.library.thumbnails, hit) for hit in some]
-        AutoImage(contact_sheet(pictures, columns, start + 1)).draw(h_align="left", pad_height=1)
+        AutoImage(contact_sheet(pictures, len(some), columns, start + 1)).draw(
+            h_align="left", pad_height=1
+        )
     for number, hit in enumerate(hits, 1):
         click.echo(f"{number:>3}  {printable(hit.path)}")

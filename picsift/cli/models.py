@@ -7,8 +7,8 @@ import click
 from picsift.cli import options
 from picsift.cli.output import print_json, say
 from picsift.cli.progress import ProgressDisplay
-from picsift.engine.export import writing
-from picsift.engine.features import LEARNED, models
+from picsift.engine.features import models
+from picsift.engine.targets import writing
 from picsift.wording import printable
 
 # Models are kept apart from libraries, but scripts may give every command the same options.
@@ -20,10 +20,10 @@ any_library = click.option("--library", hidden=True, expose_value=False)
 @any_library
 @click.pass_context
 def command(context: click.Context, as_json: bool) -> None:
-    """Fetch or list the picture model, or carry it to a machine with no network.
+    """Fetch or list the models, or carry them to a machine with no network.
 
     \b
-    With a network:  picsift models fetch; picsift models export models.zip
+    With a network:  picsift models fetch [--text]; picsift models export models.zip
     Without one:     picsift models import models.zip
     """
     if context.invoked_subcommand is None:
@@ -35,20 +35,32 @@ def command(context: click.Context, as_json: bool) -> None:
 @any_library
 def list_(as_json: bool) -> None:
     """Say which models are ready to use."""
-    name, path = models.DINOV2_WEIGHTS.repository, models.cached()
+    rows = [
+        {
+            "name": model.repository,
+            "features": list(model.recipes),
+            "path": model.cached() if model.is_here() else None,
+        }
+        for model in models.MODELS
+    ]
     if as_json or options.inherited("as_json"):
-        print_json([{"name": name, "features": list(LEARNED), "path": path}])
-    else:
-        click.echo(f"{name}  {printable(path or 'not here; `picsift models fetch` downloads it')}")
+        print_json(rows)
+        return
+    for model, row in zip(models.MODELS, rows, strict=True):
+        flag = " --text" if model is models.WORD_MODEL else ""
+        absent = f"not here; `picsift models fetch{flag}` downloads it ({model.megabytes} MB)"
+        click.echo(f"{model.repository}  {printable(row['path'] or absent)}")
 
 
 @command.command("fetch")
+@click.option("--text", is_flag=True, help="The word model too.")
 @any_library
-def fetch() -> None:
-    """Download and prepare the model, unless it is here."""
-    with ProgressDisplay() as display:
-        path = models.obtain(display)
-    say(f"The model is ready: {path}")
+def fetch(text: bool) -> None:
+    """Download and prepare the picture model, unless it is here."""
+    for model in models.MODELS if text else [models.PICTURE_MODEL]:
+        with ProgressDisplay() as display:
+            path = model.obtain(display)
+        say(f"The {model.title} is ready: {path}")
 
 
 @command.command("export")
@@ -67,4 +79,5 @@ def export(file: Path, force: bool) -> None:
 @any_library
 def import_(file: Path) -> None:
     """Take the models from a FILE that `export` wrote."""
-    say(f"The model is ready: {models.unpack(file)}")
+    for model in models.unpack(file):
+        say(f"The {model.title} is ready: {model.cached()}")

@@ -20,8 +20,11 @@ from picsift.wording import plural
 @options.folder
 @options.like
 @options.unlike
+@click.option("--text", metavar="WORDS", help="Start from words.")
 @click.option("--session", "name", metavar="NAME", help="Resume this session, or start it.")
 @options.strategy
+@options.weights
+@options.filters
 @click.option(
     "--graphics",
     type=click.Choice(["kitty", "iterm", "sixel", "blocks"]),
@@ -34,8 +37,11 @@ def command(
     folder: Path,
     like: tuple[Path, ...],
     unlike: tuple[Path, ...],
+    text: str | None,
     name: str | None,
     strategy: str | None,
+    weights: str | None,
+    filter: "picsift.Filter",
     graphics: str | None,
     jobs: int | None,
     library: Path | None,
@@ -45,6 +51,7 @@ def command(
     When you quit, the pictures that you marked yes are printed.
     """
     from picsift.engine.indexing.scan import existing_folder, require_picture_files
+    from picsift.engine.query import parse
     from picsift.tui.terminal.probe import Probe, has_terminal, quiet_terminal
 
     require_picture_files(existing_folder(folder))
@@ -54,15 +61,26 @@ def command(
         )
     with picsift.Collection(folder, library) as collection:
         session = None
-        if like or unlike or name is not None:
-            session = collection.session(like=like, unlike=unlike, strategy=strategy, name=name)
+        if text is not None:
+            (collection.words.check if collection.words.is_ready() else parse)(text)
+        if like or unlike or text or weights or name is not None:
+            session = collection.session(None, like, unlike, strategy, weights, name=name)
+            if session.text:
+                collection.words.check(session.text)
         with quiet_terminal(), _stdout_on_terminal():
             probe = Probe()
             from picsift.tui.app import PicsiftApp  # while the answer is on its way
 
             terminal = probe.answer()
             app = PicsiftApp(
-                collection, session, terminal, graphics=graphics, strategy=strategy, jobs=jobs
+                collection,
+                session,
+                terminal,
+                graphics=graphics,
+                strategy=strategy,
+                jobs=jobs,
+                text=text,
+                filter=filter,
             )
             failure = app.run()
         if failure:

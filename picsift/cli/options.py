@@ -1,11 +1,14 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Callable
 from contextlib import closing
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+import picsift
 from picsift.errors import PicsiftError
 from picsift.wording import printable
 
@@ -40,6 +43,37 @@ jobs = click.option(
 )
 force = click.option("--force", is_flag=True, help="Replace the file if it exists.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+no_index = click.option(
+    "--no-index", is_flag=True, help="Do not look for new or changed files first."
+)
+weights = click.option(
+    "--weights", metavar="NAME", help="Compare by this feature alone, or by several: a=2,b."
+)
+FILTERS = {
+    "path": ("PATTERN", "Only paths that hold this text, or match it with * and ?."),
+    "exclude": ("PATTERN", "No paths that do."),
+    "since": ("DATE", "Only pictures taken from this year, month or day on."),
+    "until": ("DATE", "Only pictures taken up to the end of this one."),
+    "min_size": ("PIXELS", "Only pictures at least this large, as 800 or 800x600."),
+    "max_size": ("PIXELS", "Only pictures at most this large."),
+}
+
+
+def filters(command: Callable[..., None]) -> Callable[..., None]:
+    """The options of a filter, which reach the command as one."""
+
+    @wraps(command)
+    def with_filter(**given: Any) -> None:
+        try:
+            filter = picsift.Filter(**{name: given.pop(name) for name in FILTERS})
+        except PicsiftError as error:
+            raise click.UsageError(printable(error)) from error
+        command(filter=filter, **given)
+
+    for name, (kind, meaning) in reversed(FILTERS.items()):
+        flag = f"--{name.replace('_', '-')}"
+        click.option(flag, metavar=kind, multiple=kind == "PATTERN", help=meaning)(with_filter)
+    return with_filter
 
 
 def inherited(option: str) -> Any:

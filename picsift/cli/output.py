@@ -8,11 +8,29 @@ from pathlib import Path
 
 import click
 
-from picsift.wording import printable
+import picsift
+from picsift.wording import plural, printable
 
 
 def say(message: object) -> None:
     click.echo(printable(message), err=True)
+
+
+def remark_on(collection: "picsift.Collection", search: "picsift.Session") -> None:
+    """Say what the results could not take in."""
+    summary = search.summary()
+    if summary.advice:
+        say(summary.advice)
+    if summary.without_text:
+        covered = summary.pictures - summary.without_text
+        say(
+            f"The words cover {covered:,} of {plural(summary.pictures, 'picture')}. "
+            "`picsift index --text` does the rest."
+        )
+    if not summary.pictures:
+        say(f"No picture passes the filter ({search.filter}).")
+    if any(search.filter.period) and (undated := collection.status().undated):
+        say(f"Left out for having no date taken: {plural(undated, 'picture')}.")
 
 
 def print_json(value: object) -> None:
@@ -21,7 +39,7 @@ def print_json(value: object) -> None:
 
 def print_paths(paths: Sequence[Path], *, null: bool = False) -> None:
     """Programs get each name's own bytes; a terminal gets text that cannot act on it."""
-    from picsift.engine.export import path_list
+    from picsift.engine.export.tables import path_list
 
     if null:
         click.echo(b"".join(os.fsencode(path) + b"\0" for path in paths), nl=False)

@@ -7,24 +7,23 @@ import click
 import picsift
 from picsift.cli import inline, options
 from picsift.cli.index import update
-from picsift.cli.output import print_json, print_paths, say
+from picsift.cli.output import print_json, print_paths, remark_on
+
+USUAL_COUNT = 20
 
 
 @click.command("search")
 @options.folder
+@click.argument("words", nargs=-1)
 @options.like
 @options.unlike
-@click.option("--session", metavar="NAME", help="Use what a stored session has learned.")
+@click.option("--session", metavar="NAME", help="Use what a stored session has learned, anywhere.")
 @options.strategy
-@click.option(
-    "-n",
-    "count",
-    type=click.IntRange(min=1),
-    default=20,
-    metavar="N",
-    help="Print N paths, not 20.",
-)
-@click.option("--no-index", is_flag=True, help="Do not look for new or changed files first.")
+@options.weights
+@click.option("-n", "count", type=click.IntRange(min=1), metavar="N", help="Print N paths, not 20.")
+@click.option("--relevant", is_flag=True, help="Print all that are above the cut-off.")
+@options.filters
+@options.no_index
 @options.as_json
 @click.option("-0", "null", is_flag=True, help="End each path with NUL, for xargs -0.")
 @click.option("--show", is_flag=True, help="Draw the results too. Needs the extra `inline`.")
@@ -32,11 +31,15 @@ from picsift.cli.output import print_json, print_paths, say
 @options.library
 def command(
     folder: Path,
+    words: tuple[str, ...],
     like: tuple[Path, ...],
     unlike: tuple[Path, ...],
     session: str | None,
     strategy: str | None,
-    count: int,
+    weights: str | None,
+    count: int | None,
+    relevant: bool,
+    filter: "picsift.Filter",
     no_index: bool,
     as_json: bool,
     null: bool,
@@ -46,24 +49,27 @@ def command(
 ) -> None:
     """Print the best matches in FOLDER, best first.
 
-    Examples and pictures rated yes come first, and those rated no last. No session is changed.
+    WORDS, such as "a beach, not people", need `picsift index --text` once. Examples and pictures
+    rated yes come first, and those rated no last. No session is changed.
     """
-    if not (like or unlike or session):
-        raise click.UsageError("Say what to look for, with --like FILE or --session NAME.")
+    if not (words or like or unlike or session):
+        raise click.UsageError("Say what to look for, with WORDS, --like FILE or --session NAME.")
     if as_json + null + show > 1:
         raise click.UsageError("Choose one of --json, -0 and --show.")
+    if count and relevant:
+        raise click.UsageError("Choose one of -n and --relevant.")
     if show:
         inline.require()
     with picsift.Collection(folder, library) as collection:
         # Made first, so that a mistyped example or name is refused before any long work.
+        text = " ".join(words) if words else None
         search = collection.session(
-            like=like, unlike=unlike, strategy=strategy, name=session, save=False
+            text, like, unlike, strategy, weights, name=session, save=False, filter=filter
         )
         if not no_index:
             update(collection, jobs)
-        hits = search.results(count)
-        if advice := search.summary().advice:
-            say(advice)
+        hits = search.relevant() if relevant else search.results(count or USUAL_COUNT)
+        remark_on(collection, search)
         if show:
             inline.show(collection, hits)
             return

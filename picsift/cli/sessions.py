@@ -28,7 +28,7 @@ def list_(as_json: bool, library: Path | None) -> None:
     with options.open_library(library) as opened:
         sessions = opened.sessions.all()
     if as_json or options.inherited("as_json"):
-        fields = "name", "folder", "strategy", "pages", "yes", "no"
+        fields = "name", "folder", "words", "strategy", "pages", "yes", "no"
         print_json(
             [
                 {field: getattr(info, field) for field in fields}
@@ -76,7 +76,7 @@ def delete(name: str, library: Path | None) -> None:
 def dump(names: tuple[str, ...], target: str, force: bool, library: Path | None) -> None:
     """Write the named sessions, or all, as JSON."""
     from picsift.engine import dumps
-    from picsift.engine.export import writing
+    from picsift.engine.targets import writing
 
     with options.open_library(library) as opened:
         text = dumps.dump(opened, names)

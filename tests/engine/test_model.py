@@ -12,13 +12,13 @@ import pytest
 
 import picsift
 from picsift.engine.features import LEARNED, models
-from picsift.engine.features.dinov2 import Dinov2
+from picsift.engine.features.dinov2 import Describer
 from tests.pictures import SAMPLES, kinds_of, reference_pictures, write_kinds
 
 
 def test_the_int8_graph_agrees_with_transformers(graph):
     reference = np.load(Path(__file__).parents[1] / "data/dinov2_reference.npz")
-    model = Dinov2(graph)
+    model = Describer(graph)
     described = [model.describe(picture) for picture in reference_pictures()]
     for name in LEARNED:
         ours, theirs = np.array([row[name] for row in described]), reference[name].astype(float)
@@ -50,7 +50,7 @@ def test_the_models_features_are_filled_in_once_it_is_there(tmp_path, graph, mon
 
         monkeypatch.setenv("PICSIFT_MODELS", str(graph.parent))
         assert collection.index().described == 9
-        assert set(collection.status().features.values()) == {9}
+        assert {collection.status().features[name] for name in LEARNED} == {9}
         assert collection.status().advice is None
         resumed = collection.session(name="early").results()
     with picsift.Collection(folder, tmp_path / "fresh") as fresh:
@@ -61,9 +61,9 @@ def test_the_models_features_are_filled_in_once_it_is_there(tmp_path, graph, mon
 def test_a_damaged_graph_is_not_taken_for_the_model(tmp_path, graph, monkeypatch):
     monkeypatch.setenv("PICSIFT_MODELS", str(tmp_path))
     copy = Path(shutil.copy(graph, tmp_path))
-    assert models.cached() == copy
+    assert models.PICTURE_MODEL.cached() == copy
     os.truncate(copy, 1000)
-    assert models.cached() is None
+    assert models.PICTURE_MODEL.cached() is None
 
 
 @pytest.fixture
@@ -99,8 +99,8 @@ def hub():
 def fetch_from(hub, cache, content):
     code = (
         "from picsift.engine.features.hub import *\n"
-        f"file = HubFile('a/b', 'a' * 40, 'w', 7, '{hashlib.sha256(content).hexdigest()}')\n"
-        "print(fetch(file, print).read_text())"
+        f"file = HubFile('w', 7, '{hashlib.sha256(content).hexdigest()}')\n"
+        "print(fetch('a/b', 'a' * 40, file, print).read_text())"
     )
     environment = os.environ | {
         "HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}",

@@ -174,7 +174,11 @@ def test_a_bad_rating_spoils_the_whole_call(collection, rating):
         ({"like": ["missing.png"]}, "no such file"),
         ({"like": [__file__]}, "not a picture"),
         ({"like": ["."]}, "not a file"),
-        ({"text": "a bird"}, "does not support"),
+        ({"text": "a bird"}, "index --text"),
+        ({"weights": "grain"}, "no feature 'grain'"),
+        ({"weights": "colour=-1"}, "positive"),
+        ({"weights": "visual"}, "No picture here has"),
+        ({"filter": "*.png"}, "no filter"),
     ],
 )
 def test_a_bad_start_is_refused_and_stores_nothing(collection, options, message):

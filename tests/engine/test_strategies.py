@@ -8,18 +8,20 @@ from sklearn.svm import SVC
 
 from picsift.engine.arrays import quantise, unit
 from picsift.engine.strategies import STRATEGIES, svm
-from picsift.engine.strategies.base import Feedback
+from picsift.engine.strategies.base import Feedback, Pool
 
 GROUPS = np.repeat(np.arange(4), 15)
-POOL = quantise(unit(np.eye(16)[GROUPS] + 0.15 * np.random.default_rng(0).normal(size=(60, 16))))
+CODES = quantise(unit(np.eye(16)[GROUPS] + 0.15 * np.random.default_rng(0).normal(size=(60, 16))))
+POOL = Pool(CODES, np.zeros(len(CODES), np.float32))
 
 each_strategy = pytest.mark.parametrize("strategy", STRATEGIES.values(), ids=STRATEGIES)
 any_ratings = st.dictionaries(st.integers(0, 59), st.sampled_from([1, 2, 4, 5]), max_size=60)
 
 
-def feedback(ratings, trust=1):
-    stars = np.array(list(ratings.values()), np.int64)
-    return Feedback(unit(POOL[list(ratings)]), stars, np.ones(len(stars), np.float32) * trust)
+def feedback(ratings, pool=POOL):
+    rows, stars = list(ratings), np.array(list(ratings.values()), np.int64)
+    trust, has_words = np.ones(len(stars), np.float32), pool.hunches.any()
+    return Feedback(unit(CODES[rows]), stars, trust, pool.hunches[rows], has_words)
 
 
 def page(strategy, ratings, count=8, seed=0):
@@ -65,6 +67,16 @@ def test_only_no_leads_elsewhere(strategy):
 
 
 @each_strategy
+def test_words_lead_alone_and_are_refined_but_not_forgotten(strategy):
+    pool = Pool(CODES, np.array([2, 2, -1, -1], np.float32)[GROUPS])
+    rng = np.random.default_rng(0)
+    rows, _ = strategy.pick(pool, feedback({}, pool), np.arange(len(pool)), 30, rng)
+    assert set(GROUPS[rows]) == {0, 1}
+    scores = strategy.score(pool, feedback({0: 5, 1: 5, 45: 1}, pool))
+    assert GROUPS[np.argsort(-scores)][:30].tolist() == [0] * 15 + [1] * 15
+
+
+@each_strategy
 def test_a_used_up_pool_gives_an_empty_page(strategy):
     for stars in (1, 5):
         assert len(page(strategy, dict.fromkeys(range(len(POOL)), stars))[0]) == 0
@@ -73,8 +85,8 @@ def test_a_used_up_pool_gives_an_empty_page(strategy):
 @each_strategy
 def test_a_trusted_mark_outweighs_a_weak_one_on_the_same_picture(strategy):
     def score(trust):
-        vectors = unit(POOL[[0, 0, 15, 30]])
-        said = Feedback(vectors, np.array([5, 1, 5, 1]), np.array([*trust, 1, 1], np.float32))
+        vectors, trust = unit(CODES[[0, 0, 15, 30]]), np.array([*trust, 1, 1], np.float32)
+        said = Feedback(vectors, np.array([5, 1, 5, 1]), trust, 0 * trust, False)
         return strategy.score(POOL, said)[0]
 
     assert score([1, 0.3]) > score([0.3, 1])
@@ -82,7 +94,7 @@ def test_a_trusted_mark_outweighs_a_weak_one_on_the_same_picture(strategy):
 
 @each_strategy
 def test_a_page_of_thousands_is_filled(strategy):
-    pool, rng = np.tile(POOL, (50, 1)), np.random.default_rng(0)
+    pool, rng = POOL[np.arange(3000) % len(POOL)], np.random.default_rng(0)
     rows, _ = strategy.pick(pool, feedback({}), np.arange(len(pool)), 2500, rng)
     assert len(set(rows)) == 2500
 
@@ -90,5 +102,5 @@ def test_a_page_of_thousands_is_filled(strategy):
 def test_svm_ranks_as_scikit_learns_own_gaussian_svm():
     said = feedback({0: 5, 1: 4, 15: 1, 16: 1, 30: 1, 45: 2, 2: 1})
     theirs = SVC(C=svm.COST / (1 - np.exp(-2)), gamma=1, class_weight="balanced")
-    margins = theirs.fit(said.vectors, said.liked).decision_function(unit(POOL))
+    margins = theirs.fit(said.vectors, said.liked).decision_function(unit(CODES))
     assert np.allclose(np.arctanh(2 * svm.Svm().score(POOL, said) - 1), margins, atol=0.01)

@@ -19,7 +19,7 @@ async def test_from_an_unindexed_folder_to_an_exported_list(folder, tmp_path):
             await user.press("a")
             assert f"page 2 · {len(wanted)} found" in user.text
             await user.press("e", "enter")
-            assert f"Wrote {len(wanted)} paths" in user.text
+            assert f"Exported {len(wanted)} files" in user.text
     assert (tmp_path / "search-1.txt").read_text().splitlines() == list(map(str, wanted))
 
 
@@ -31,7 +31,7 @@ async def test_it_is_usable_while_indexing_goes_on(folder, tmp_path, monkeypatch
         index()
         late.rename(folder / "checks")
 
-        def stalled_index(jobs, progress):
+        def stalled_index(text, jobs, progress):
             def stall(report):
                 progress(report)
                 if report.stage.startswith("Indexing"):
@@ -145,7 +145,7 @@ async def test_export_asks_before_it_replaces_a_file(collection, tmp_path):
         await user.until(lambda: "already exists" in user.text)
         assert (tmp_path / "search-1.txt").read_text() == "mine"
         await user.press("ctrl+r")
-        await user.until(lambda: "Wrote 1 path" in user.text)
+        await user.until(lambda: "Exported 1 file" in user.text)
         assert (tmp_path / "search-1.txt").read_text() == f"{user.hits[0].path}\n"
 
 
@@ -232,7 +232,8 @@ async def test_more_like_this_gives_back_what_never_fitted_on_the_screen(collect
         await user.press("y")
     async with running(collection, collection.session(name="search-1")) as user:
         await user.press("m")
-        assert "page 2 · 1 found · 12 of" in user.text
+        assert "page 2 · 1 found" in user.text
+        assert user.app.session.summary().seen == 12
 
 
 async def test_a_page_whose_files_are_gone_is_no_dead_end(folder):

@@ -17,9 +17,9 @@ def test_the_main_job(model, tmp_path):
         terminal.type("yly")
         terminal.until("3 found")
         terminal.type("e")
-        terminal.until("marked yes as")
+        terminal.until("3 marked yes")
         terminal.type("\r")
-        terminal.until("Wrote 3 paths")
+        terminal.until("Exported 3 files")
         terminal.type("q")
         assert terminal.wait() == 0
     exported = [Path(line) for line in (tmp_path / "search-1.txt").read_text().splitlines()]

@@ -11,7 +11,8 @@ from textual.geometry import Size
 from textual.widgets import Footer
 
 from picsift.engine.ranking import Hit
-from picsift.engine.session import Session, Summary
+from picsift.engine.session import Session
+from picsift.engine.summary import Summary
 from picsift.engine.viewing import preview
 from picsift.errors import PicsiftError
 from picsift.tui.screens.closing import ClosesOnce
@@ -90,7 +91,7 @@ class Gallery(ClosesOnce[int]):
                         self._turns_pending -= turns
                         self.grid.refresh()
                     if self.grid.is_started:
-                        self.show_summary(await to_thread(self.session.summary))
+                        await self.take_stock()
                 except PicsiftError as error:
                     self.messages.say(str(error), "problem")
 
@@ -114,15 +115,27 @@ class Gallery(ClosesOnce[int]):
 
     def show_summary(self, summary: Summary) -> None:
         sought = [self.bench.collection.folder.name, self.session.name or ""]
+        if self.session.text:
+            sought.append(f"“{self.session.text}”")
         if summary.like:
             sought.append(f"like {', '.join(path.name for path in summary.like)}")
+        sought += [str(self.session.filter), self.session.weights or ""]
         if self.session.strategy != "auto":
             sought.append(self.session.strategy)
-        standing = [self.position(), f"{summary.yes:,} found"]
-        standing.append(f"{summary.seen:,} of {summary.pictures:,} seen")
+        standing = [self.position(), f"{summary.yes:,} found", *self.prospects(summary)]
+        if summary.without_text:
+            share = 100 * (summary.pictures - summary.without_text) // summary.pictures
+            standing.append(f"words cover {share}%")
         if summary.advice and not self.bench.indexing:
             standing.append("no model")
         self.heading.show(" · ".join(filter(None, sought)), " · ".join(standing))
+
+    def prospects(self, summary: Summary) -> list[str]:
+        return [f"{summary.seen:,} of {summary.pictures:,} seen"]
+
+    async def take_stock(self) -> None:
+        """Called after a key's work, when its pictures are up."""
+        self.show_summary(await to_thread(self.session.summary))
 
     def update_heading(self) -> None:
         self.perform(lambda: sleep(0))

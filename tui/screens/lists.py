@@ -1,4 +1,4 @@
-"""The whole folder, a screenful at a time: best first, or by path."""
+"""The whole folder, a screenful at a time."""
 
 from asyncio import to_thread
 from typing import ClassVar
@@ -27,10 +27,10 @@ class ListScreen(Tiles):
         raise NotImplementedError
 
     def on_mount(self) -> None:
-        async def load() -> None:
-            await self.grid.show(await to_thread(self.fetch))
+        self.call_after_refresh(self.perform, self.load, turns=True)
 
-        self.call_after_refresh(self.perform, load, turns=True)
+    async def load(self) -> None:
+        await self.grid.show(await to_thread(self.fetch))
 
     def action_leaf(self, step: int) -> None:
         self.go_to(self.grid.on_screen.start + step * self.grid.arrangement.capacity)
@@ -45,20 +45,9 @@ class ListScreen(Tiles):
         self.action_leaf(-1)
 
 
-class ResultsScreen(ListScreen):
-    def fetch(self) -> Ranking:
-        return self.session.ranking()
-
-    def label(self, hit: Hit, index: int) -> str:
-        return f"{index + 1}. {super().label(hit, index)}"
-
-    def position(self) -> str:
-        return f"results {self.span()}"
-
-
 class BrowseScreen(ListScreen):
     def fetch(self) -> Ranking:
-        return self.bench.collection.browse()
+        return self.bench.collection.browse(self.session.filter)
 
     def label(self, hit: Hit, index: int) -> str:
         return printable(hit.path.relative_to(self.bench.collection.folder))

@@ -9,8 +9,8 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
+from picsift.engine.cases import NEUTRAL, YES
 from picsift.engine.ranking import Hit
-from picsift.engine.session import NEUTRAL, YES
 from picsift.tui.screens.export import ExportDialog
 from picsift.tui.screens.gallery import Gallery
 
@@ -29,8 +29,12 @@ class Marking(Gallery):
         Binding("u", "undo", "Undo", id="undo", tooltip="Undo a mark or a page"),
         Binding("m", "more_like", "Yes, and more like this one", id="more", show=False),
         Binding("c", "copy_path", "Copy the path", id="copy", show=False),
-        Binding("e", "export", "Export", id="export", tooltip="Export the list of yes pictures"),
+        Binding(
+            "e", "export", "Export", id="export", tooltip="Export a list, a gallery or a folder"
+        ),
     ]
+
+    exports_relevant = False
 
     class PageTurned(Message):
         """The session has a new page, which belongs on the search screen."""
@@ -72,9 +76,12 @@ class Marking(Gallery):
             elif changed := [n for n, now in self._ratings().items() if now != before.get(n)]:
                 self.grid.cursor = changed[0]
             else:
-                self.messages.say("Took back a mark that is not on this screen.")
+                await self.after_unseen_undo()
 
         self.perform(work)
+
+    async def after_unseen_undo(self) -> None:
+        self.messages.say("Took back a step that is not on this screen.")
 
     def _ratings(self) -> dict[int, int | None]:
         return dict(zip(self.grid.on_screen, map(self.session.rating, self.grid.hits), strict=True))
@@ -83,11 +90,12 @@ class Marking(Gallery):
         if hit := self.grid.current:
             self.turn_page(lambda: self.session.more_like(hit.path, unseen=self.bench.unseen))
 
-    def turn_page(self, turn: Callable[[], list[Hit]]) -> None:
+    def turn_page(self, turn: Callable[[], list[Hit]], *, even_if_empty: bool = False) -> None:
         async def work() -> None:
-            if await to_thread(turn):
+            hits = await to_thread(turn)
+            if hits or even_if_empty:
                 await self.after_page_turned()
-            else:
+            if not hits:
                 self.messages.say(CAUGHT_UP if self.bench.indexing else USED_UP)
 
         if self.is_ready:
@@ -103,11 +111,13 @@ class Marking(Gallery):
 
     def action_export(self) -> None:
         async def work() -> None:
-            if count := len(await to_thread(self.session.marked)):
-                dialog = ExportDialog(self.session, self.bench.collection.folder, count)
-                if self.is_active:
-                    self.app.push_screen(dialog, lambda news: self.messages.say(news or ""))
-            else:
+            marked = (await to_thread(self.session.summary)).yes
+            above = (await to_thread(self.session.cutoff)).count
+            if not above:
                 self.messages.say("Nothing is marked yes yet. Press y on a picture that you want.")
+            elif self.is_active:
+                relevant, folder = self.exports_relevant or not marked, self.bench.collection.folder
+                dialog = ExportDialog(self.session, folder, marked, above, relevant=relevant)
+                self.app.push_screen(dialog, lambda news: self.messages.say(news or ""))
 
         self.perform(work)

@@ -2,11 +2,14 @@
 
 from asyncio import to_thread
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import ClassVar
 
+from textual import work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.message import Message
 from textual.widgets import Input, Static
 
 from picsift.errors import PicsiftError
@@ -19,30 +22,55 @@ class Prompt(Dialog[str]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
 
+    @dataclass
+    class Progressed(Message):
+        text: str
+
     def __init__(
         self, title: str, question: str, suggestion: str, accept: Callable[[str], str]
     ) -> None:
         super().__init__()
         self._texts = title, printable(question), suggestion
         self._accept = accept
+        self._is_busy = False
+        self.is_cancelled = False
 
     def compose(self) -> ComposeResult:
         title, question, suggestion = self._texts
         with Vertical(classes="dialog") as dialog:
             dialog.border_title = title
+            yield from self.preamble()
             yield Static(question, markup=False)
             yield Input(suggestion)
             yield Static("Enter accepts. Esc cancels.", id="answer", classes="hint", markup=False)
 
-    async def on_input_submitted(self) -> None:
-        await self.submit(self._accept)
+    def preamble(self) -> ComposeResult:
+        yield from ()
 
-    async def submit(self, accept: Callable[[str], str]) -> None:
-        if not self.is_active:
-            return  # a second Enter, typed while the first was at work
+    def on_input_submitted(self) -> None:
+        self.submit(self._accept)
+
+    def submit(self, accept: Callable[[str], str]) -> None:
+        if self.is_active and not self._is_busy:  # not a second Enter, typed during the first
+            self._is_busy = True
+            self._try(accept, self.query_one(Input).value.strip())
+
+    @work
+    async def _try(self, accept: Callable[[str], str], text: str) -> None:
         try:
-            self.dismiss(await to_thread(accept, self.query_one(Input).value.strip()))
+            self.dismiss(await to_thread(accept, text))
         except PicsiftError as error:
-            answer = self.query_one("#answer", Static)
-            answer.update(printable(error))
-            answer.set_classes("problem")
+            self._tell(printable(error), "problem")
+        self._is_busy = False
+
+    def on_prompt_progressed(self, message: Progressed) -> None:
+        if self._is_busy:
+            self._tell(message.text, "hint")
+
+    def on_unmount(self) -> None:
+        self.is_cancelled = True
+
+    def _tell(self, text: str, tone: str) -> None:
+        answer = self.query_one("#answer", Static)
+        answer.update(text)
+        answer.set_classes(tone)

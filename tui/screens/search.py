@@ -6,19 +6,28 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
+from picsift.engine.cutoff import Cutoff
+from picsift.engine.filters import Filter
+from picsift.engine.query import tidy
 from picsift.engine.ranking import Hit
-from picsift.engine.session import Summary
-from picsift.tui.screens.lists import BrowseScreen, ListScreen, ResultsScreen
+from picsift.engine.summary import Summary
+from picsift.tui.screens.lists import BrowseScreen, ListScreen
+from picsift.tui.screens.results import ResultsScreen
 from picsift.tui.screens.tiles import Tiles
+from picsift.wording import about
 
 # While indexing runs, the first page waits for this many pages of pictures to choose from.
 PAGES_TO_START = 2
 
 WAITING = "The first page comes as soon as a few pictures are indexed."
-GONE = "The files of this page are gone. Press Enter for the next."
+GONE = "The files of this page are gone, or filtered out. Press Enter for the next."
 MARK_HINT = "Move with the arrows, and press y on the pictures you want."
 ENTER_HINT = "Press Enter for more like those you marked."
 TOUR_HINT = "Nothing you want here? Press Enter to see other kinds."
+DRY_HINT = "More pages are unlikely to pay. Press r for the results, or e to export."
+DOUBT_HINT = "These lie near the cut-off. Mark those you want, then press d or Enter."
+WORDS_READY = "Your words can be used now. Press Enter."
+ROOMY = 110  # columns, from which the heading also says how many were seen
 
 
 class SearchScreen(Tiles):
@@ -28,7 +37,10 @@ class SearchScreen(Tiles):
         Binding("b", "browse", "Browse the whole folder", id="browse", show=False),
     ]
 
-    _page_shown = 0
+    _page_shown: tuple[int, Filter] | None = None
+    _cutoff: Cutoff | None = None
+    """As it stood when the page came: it takes a pass over all pictures, too much for each mark."""
+    _found_then = 0
 
     def position(self) -> str:
         is_partial = len(self.grid.hits) < len(self.grid.source)
@@ -39,25 +51,49 @@ class SearchScreen(Tiles):
     def show_summary(self, summary: Summary) -> None:
         super().show_summary(summary)
         self.bench.unseen = [hit for hit in self.bench.unseen if hit not in self.grid.hits]
-        if self.session.page_number == 1:
+        if self.bench.doubtful_page == self.session.page_number:
+            self.messages.hint(DOUBT_HINT)
+        elif self.session.page_number == 1:
             self.messages.hint(
                 ENTER_HINT if any(map(self.session.rating, self.grid.hits)) else MARK_HINT
             )
+        elif self._cutoff and self._cutoff.is_dry and summary.yes == self._found_then:
+            self.messages.hint(DRY_HINT)
         else:
-            self.messages.hint("" if summary.yes or summary.like else TOUR_HINT)
+            self.messages.hint(
+                "" if summary.yes or summary.like or self.session.text else TOUR_HINT
+            )
+
+    def prospects(self, summary: Summary) -> list[str]:
+        seen = super().prospects(summary)
+        if not self._cutoff or not self._cutoff.left:
+            return seen
+        left = about(*(max(end - summary.yes + self._found_then, 0) for end in self._cutoff.left))
+        return [f"{left} left", *(seen if self.size.width >= ROOMY else [])]
+
+    async def take_stock(self) -> None:
+        summary = await to_thread(self.session.summary)
+        if not self._cutoff:
+            self._cutoff, self._found_then = await to_thread(self.session.cutoff), summary.yes
+        self.show_summary(summary)
 
     def on_mount(self) -> None:
         self.heading.show(self.bench.collection.folder.name, "")
         self.call_after_refresh(self.show_indexing)
 
     def on_screen_resume(self) -> None:
-        if self.grid.is_started and self._page_shown != self.session.page_number:
+        state = self.session.page_number, self.session.filter
+        if self.grid.is_started and self._page_shown != state:
             self.perform(self.after_page_turned, turns=True)
 
     def show_indexing(self) -> None:
         super().show_indexing()
         if not self.grid.is_started and not self.is_turning and self.grid.size:
             self.perform(self._start, turns=True)
+        if self.grid.is_started and self.bench.waiting_words and self.bench.has_words:
+            self.messages.say(WORDS_READY)
+        if not self.bench.indexing:
+            self._cutoff = None
 
     async def _start(self) -> None:
         self.session.page_size = self.grid.arrangement.capacity
@@ -66,25 +102,42 @@ class SearchScreen(Tiles):
             if self.bench.indexing and pictures < PAGES_TO_START * self.session.page_size:
                 self.grid.placeholder = WAITING
                 return
-        hits = await to_thread(lambda: self.session.page() or self.session.next_page())
+        hits = await to_thread(self._first_page)
         await self._show(hits or await to_thread(self.session.results, self.session.page_size))
+        if self.bench.waiting_words and not self.bench.is_adding_words and self.is_active:
+            self.offer_words()
+
+    def _first_page(self) -> list[Hit]:
+        bench = self.bench
+        bench.has_words = bench.collection.words.is_ready()
+        if bench.has_words and (text := bench.waiting_words):
+            bench.waiting_words = None
+            if tidy(text) != self.session.text:
+                return self.session.search_for(text, unseen=self.unmarked())
+        return self.session.page() or self.session.next_page()
 
     def action_next_page(self) -> None:
-        if self.grid.on_screen.stop < len(self.grid.source):
+        if self.bench.waiting_words and self.bench.has_words and self.is_ready:
+            self.search_for(self.bench.waiting_words)
+        elif self.grid.on_screen.stop < len(self.grid.source):
             self.go_to(self.grid.on_screen.stop)  # nothing is passed over without being seen
         else:
             self.turn_page(lambda: self.session.next_page(pass_over=True))
 
-    def turn_page(self, turn: Callable[[], list[Hit]]) -> None:
+    def doubtful_page(self) -> list[Hit]:
+        """From a page, d counts as an Enter."""
+        return self.session.next_page(pass_over=True, doubtful=True, unseen=self.bench.unseen)
+
+    def turn_page(self, turn: Callable[[], list[Hit]], *, even_if_empty: bool = False) -> None:
         self.session.page_size = self.grid.arrangement.capacity
-        super().turn_page(turn)
+        super().turn_page(turn, even_if_empty=even_if_empty)
 
     async def after_page_turned(self) -> None:
         self.messages.clear_news()
         await self._show(await to_thread(self.session.page))
 
     async def _show(self, hits: list[Hit]) -> None:
-        self._page_shown = self.session.page_number
+        self._page_shown, self._cutoff = (self.session.page_number, self.session.filter), None
         await self.grid.show(hits)
         self.grid.placeholder, self.bench.unseen = GONE, hits
 

@@ -55,9 +55,10 @@ class SessionsDialog(Dialog[str]):
         rows = []
         for info in self._sessions:
             name = f"{info.name}{' (open)' if self._is_open(info.name) else ''}"
+            words = f"  {printable(info.words)}" if info.words else ""
             counts = f"{info.yes:,} found, {plural(info.pages, 'page')}"
             rows.append(
-                Content(f"{printable(name):<28} {counts:<24} {info.updated:%Y-%m-%d %H:%M}")
+                Content(f"{printable(name):<20} {counts:<20} {info.updated:%Y-%m-%d %H:%M}{words}")
             )
         return [*rows, Content("Start a new search")]
 

@@ -4,12 +4,12 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from picsift.tui.screens.marking import Marking
+from picsift.tui.screens.steering import Steering
 from picsift.tui.screens.viewer import Viewer
 from picsift.tui.widgets.grid import Grid
 
 
-class Tiles(Marking):
+class Tiles(Steering):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("v", "view", "View", id="view", tooltip="View this picture large"),
         Binding("plus,equals_sign", "resize_tiles(1)", "Bigger tiles", id="bigger", show=False),

@@ -14,7 +14,8 @@ from textual.geometry import Size
 
 from picsift.engine.imaging.decode import Decoded
 from picsift.engine.ranking import Hit, Hits
-from picsift.engine.session import Session, Summary
+from picsift.engine.session import Session
+from picsift.engine.summary import Summary
 from picsift.engine.viewing import original, preview
 from picsift.errors import UnreadablePicture
 from picsift.tui.screens.marking import Marking

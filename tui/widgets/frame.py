@@ -14,6 +14,8 @@ FOCUS = Style.parse("bold #000000 on #ffd75f")
 YES = Style.parse("bold #000000 on #5fd787")
 NO = Style.parse("bold #ffffff on #af0000")
 NEUTRAL = Style.parse("bold #ffffff on #585858")
+ABOVE = Style.parse("#ffffff on #005f5f")
+CUTOFF = Style.parse("bold #000000 on #ff87ff")
 
 BADGES = {
     1: ("✗ NO", NO),
@@ -29,24 +31,32 @@ class Frame:
     label: str
     rating: int | None
     is_focused: bool
+    past_cutoff: int | None = None
+    """In results: 0 for the first tile below the cut-off, and negative above it."""
 
     def top(self, width: int) -> list[Segment]:
         left, line, right, _, style = self._lines()
         return [Segment(left + line * (width - 2) + right, style)]
 
-    def side(self) -> Segment:
+    def side(self, *, is_left: bool) -> Segment:
+        if is_left and self.past_cutoff == 0:
+            return Segment("┋", CUTOFF)
         *_, line, style = self._lines()
         return Segment(line, style)
 
     def caption(self, width: int) -> list[Segment]:
-        badge, rated = BADGES[self.rating] if self.rating else ("", PLAIN)
+        badge, rated = BADGES[self.rating] if self.rating else ("", self._unrated())
+        badge, marked = ("◂ CUT-OFF", CUTOFF) if self.past_cutoff == 0 else (badge, rated)
         end = "▲" if self.is_focused else " "
         badge = set_cell_size(f" {badge} ", min(cell_len(badge) + 2, width - 2)) if badge else ""
         room = max(width - 2 - cell_len(badge), 0)
         name = self.label if cell_len(self.label) <= room else _shortened(self.label, room)
         name = set_cell_size(" " * ((room - cell_len(name)) // 2) + name, room)
         bar = FOCUS if self.is_focused else rated + Style(bold=False)
-        return [Segment(end, bar), Segment(badge, rated), Segment(name + end, bar)]
+        return [Segment(end, bar), Segment(badge, marked), Segment(name + end, bar)]
+
+    def _unrated(self) -> Style:
+        return ABOVE if self.past_cutoff is not None and self.past_cutoff < 0 else PLAIN
 
     def _lines(self) -> tuple[str, str, str, str, Style | None]:
         if self.is_focused:

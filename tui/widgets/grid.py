@@ -161,6 +161,6 @@ class Grid(Widget):
         picture = layout.picture_region(place, drawing.size if drawing else Size(len(text), 1))
         text = text if picture.y <= y < picture.bottom else " " * len(text)
         has_sides = layout.capacity > 1 and min(y - tile.y, tile.bottom - 1 - y) <= SIDE_ROWS
-        side = frame.side() if has_sides else Segment(" ")
+        first, last = (frame.side(is_left=s) if has_sides else Segment(" ") for s in (True, False))
         left, right = " " * (picture.x - tile.x - 1), " " * (tile.right - picture.right - 1)
-        return [side, Segment(left), Segment(text, PLAIN), Segment(right), side]
+        return [first, Segment(left), Segment(text, PLAIN), Segment(right), last]

@@ -1,0 +1,83 @@
+"""Where a search's results stop being wanted, and how much is left to find."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from picsift.engine.arrays import Integers
+from picsift.engine.cases import NEUTRAL, Case
+from picsift.engine.learning import relevance
+from picsift.engine.strategies.auto import fit
+
+POOR_PAGE = 0.1  # a page with a smaller share of wanted pictures is not worth its keys
+MARKS_TO_JUDGE = 20
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    count: int
+    """How many of the results lie above it, those rated yes included."""
+    left: tuple[int, int] | None
+    """About how many wanted pictures are not found yet. None until something is sought."""
+    is_moved: bool = False
+    is_dry: bool = False
+    """Whether more pages are unlikely to pay."""
+
+
+class Outlook:
+    """The odds of the pictures in scope that are rated neither yes nor no, best first.
+
+    They come from the default strategy's model. Another strategy's ranking is cut at the same
+    count, so a new strategy needs no calibration of its own.
+    """
+
+    def __init__(self, case: Case, scope: Integers) -> None:
+        self._case = case
+        self._yes = int((case.stars[scope] > NEUTRAL).sum())
+        model = fit(case.feedback)
+        scores = model(case.pool)
+        rows = scope[case.stars[scope] == NEUTRAL] if case.feedback.is_guiding else scope[:0]
+        self._rows = rows[np.argsort(-scores[rows], kind="stable")]
+        self._log_odds, self._doubt = np.empty(0), 0.0
+        if len(rows):
+            shortfall = case.match.shortfall if case.match else 0.0
+            evidence = scores[case.is_open], model.held_out(), case.feedback.liked, shortfall
+            odds = relevance.fit_odds(relevance.Evidence(*evidence))
+            self._log_odds, self._doubt = odds(scores[self._rows]), odds.doubt
+
+    def cutoff(self, level: float | None, page_size: int) -> Cutoff:
+        """`level` is the log-odds at which the user has put it, if they have."""
+        feedback = self._case.feedback
+        if not feedback.is_guiding:
+            return Cutoff(self._yes, None)
+        waiting = self._log_odds[self._case.is_open[self._rows]]
+        left = relevance.count_range(waiting, self._doubt, feedback.liked)
+        is_dry = relevance.chance(waiting[:page_size]).sum() < POOR_PAGE * min(
+            page_size, len(waiting)
+        )
+        is_dry &= len(feedback.liked) >= MARKS_TO_JUDGE
+        return Cutoff(self._yes + self._above(level), left, level is not None, bool(is_dry))
+
+    def level_at(self, count: int) -> float:
+        """The log-odds that leave so many results above the cut-off."""
+        if not len(self._rows):
+            return 0.0
+        padded = np.concatenate(
+            [self._log_odds[:1] + 0.1, self._log_odds, self._log_odds[-1:] - 0.1]
+        )
+        above = min(max(count - self._yes, 0), len(self._rows))
+        return float(padded[above : above + 2].mean())
+
+    def doubtful(self, level: float | None, unseen: Integers, count: int) -> Integers:
+        """Unseen rows from both sides of the cut-off, spread widely enough to show a wrong one."""
+        is_unseen = np.isin(self._rows, unseen)
+        rows, above = self._rows[is_unseen], int(is_unseen[: self._above(level)].sum())
+        last = min(max(3 * above, above // 2 + count), len(rows))
+        first = max(min(above // 2, last - count), 0)
+        picks = np.linspace(first, last, min(count, last - first), endpoint=False).astype(int)
+        return np.take(rows, picks)
+
+    def _above(self, level: float | None) -> int:
+        if level is None:
+            return relevance.best_count(self._log_odds)
+        return int((self._log_odds >= level).sum())

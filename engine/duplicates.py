@@ -1,0 +1,126 @@
+"""Files that show the same picture: byte for byte, or resized or saved again."""
+
+import io
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+from scipy.fft import dctn
+from scipy.spatial import KDTree
+
+from picsift.engine.arrays import Floats, Integers
+from picsift.engine.contents import Contents
+from picsift.engine.imaging.look import SIDE
+from picsift.engine.progress import Listener, Stage
+from picsift.engine.ranking import Hit
+from picsift.engine.viewing import thumbnail
+
+ROWS_AT_ONCE = 8192
+WAVES = 4  # along each axis, in a picture's signature
+RADIUS = 3.0  # between the signatures of candidates, in grey levels
+MISSES = 6  # a picture's candidates are tried nearest first, until so many in a row have failed
+COMPARED_SIDE = 96
+LEAST_CORRELATION, LARGEST_DIFFERENCE = 0.98, 40
+
+
+@dataclass(frozen=True)
+class Duplicates:
+    exact: list[list[Path]]
+    """Groups of files with the same bytes."""
+    near: list[list[Path]]
+    """Groups that look the same, the one with the most pixels first. One path a picture."""
+
+
+def find_duplicates(contents: Contents, listener: Listener) -> Duplicates:
+    copies = contents.paths(contents.library.facts.copied(contents.folder))
+    return Duplicates(sorted(copies.values()), sorted(_near_groups(contents, listener)))
+
+
+def _near_groups(contents: Contents, listener: Listener) -> Iterator[list[Path]]:
+    """Each member is compared with its group's first, so a slow drift cannot chain into one."""
+    pictures, sizes, signatures = _signatures(contents)
+    tree = KDTree(signatures)
+    distances, _ = tree.query(signatures, [2], distance_upper_bound=RADIUS)
+    is_open = np.isfinite(distances.ravel())
+    paths = contents.paths(pictures[is_open].tolist())
+    is_open &= np.isin(pictures, list(paths))
+
+    def hit(row: int) -> Hit:
+        return Hit(paths[pictures[row]][0], 0, picture=int(pictures[row]))
+
+    @lru_cache(maxsize=1024)
+    def grey(row: int) -> Image.Image | None:
+        with suppress(OSError):
+            jpeg = io.BytesIO(thumbnail(contents.library.thumbnails, hit(row)))
+            return Image.open(jpeg, formats=["JPEG"]).convert("L")
+        return None
+
+    leaders = np.flatnonzero(is_open)
+    stage = Stage(listener, "Comparing", len(leaders), "pictures")
+    for done, leader in enumerate(
+        leaders[np.lexsort((pictures[leaders], -sizes[leaders].prod(1)))]
+    ):
+        stage.report(done)
+        if not is_open[leader]:
+            continue
+        is_open[leader] = False
+        near = np.array(tree.query_ball_point(signatures[leader], RADIUS))
+        near = near[is_open[near]]
+        near = near[_same_shape(sizes[leader], sizes[near])]
+        members, misses = [], 0
+        for row in near[np.argsort(np.linalg.norm(signatures[near] - signatures[leader], axis=1))]:
+            if _look_alike(grey(leader), grey(row)):
+                members.append(row)
+                misses = 0
+            elif (misses := misses + 1) == MISSES:
+                break
+        if members:
+            is_open[members] = False
+            members.sort(key=lambda row: (-sizes[row].prod(), hit(row).path))
+            yield [hit(row).path for row in (leader, *members)]
+
+
+def _signatures(contents: Contents) -> tuple[Integers, Integers, Floats]:
+    """A miniature's longest waves of brightness, and its mean colour: what saving again keeps."""
+    library = contents.library
+    pictures = library.catalog.in_storage_order(library.catalog.pictures(contents.folder))
+    sizes = np.empty((len(pictures), 2), np.int64)
+    signatures = np.empty((len(pictures), WAVES**2 + 3), np.float32)
+    for start in range(0, len(pictures), ROWS_AT_ONCE):
+        rows = slice(start, start + ROWS_AT_ONCE)
+        pictures[rows], sizes[rows], flat = library.facts.looks(pictures[rows])
+        miniatures = flat.reshape(-1, SIDE, SIDE, 3).astype(np.float32)
+        waves = dctn(miniatures.mean(axis=3), axes=(1, 2), norm="ortho")[:, :WAVES, :WAVES] / SIDE
+        colours = miniatures.mean(axis=(1, 2)) - waves[:, 0, :1]
+        signatures[rows] = np.hstack([waves.reshape(len(waves), -1), colours / 2])
+    return pictures, sizes, signatures
+
+
+def _same_shape(size: Integers, others: Integers) -> Integers:
+    """Rounding may move each edge of the smaller picture by a pixel."""
+    slack = 0.01 + (1 / others).sum(axis=1)
+    stretch = np.abs(np.log(others[:, 0] / others[:, 1] * size[1] / size[0]))
+    return np.flatnonzero(stretch <= slack)
+
+
+def _look_alike(first: Image.Image | None, second: Image.Image | None) -> bool:
+    """On the whole, and in every spot: a small animal in a still scene makes another picture."""
+    if not first or not second:
+        return False
+    size = [
+        min(max(min(edges) // 2, 1), COMPARED_SIDE)
+        for edges in zip(first.size, second.size, strict=True)
+    ]
+    ours, theirs = (
+        np.asarray(image.resize(size, Image.Resampling.BILINEAR), np.float32)
+        for image in (first, second)
+    )
+    spread = ours.var() + theirs.var() + 1
+    correlation = 1 - (ours - theirs).var() / spread
+    return bool(
+        correlation >= LEAST_CORRELATION and np.abs(ours - theirs).max() <= LARGEST_DIFFERENCE
+    )

@@ -1,0 +1,56 @@
+"""Writing a file without harming any that is already there."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from picsift.engine.imaging.formats import SUFFIXES
+from picsift.errors import InputError, TargetExists
+from picsift.store.atomic import replacing
+
+
+def outside(folder: Path, target: Path) -> Path:
+    """Where the target really is, which must not be among the pictures."""
+    place = _place(target)
+    # A link within the folder makes the folder that it leads to a part of the collection.
+    typed = Path(os.path.abspath(os.path.expanduser(target)))
+    if any(Path(os.path.realpath(up)).is_relative_to(folder) for up in typed.parents) or (
+        place.is_relative_to(folder)
+    ):
+        raise InputError(f"picsift never writes inside {folder}. Export to somewhere else.")
+    return place
+
+
+@contextmanager
+def writing(
+    target: Path, *, force: bool, is_original: Callable[[Path], bool] | None = None
+) -> Iterator[Path]:
+    """A scratch file that becomes `target` once whole. Not even `force` replaces an original.
+
+    Without `is_original`, anything with a picture's name counts as one.
+    """
+    place = _place(target)
+    with explaining(target):
+        if place.suffix.lower() in SUFFIXES and (not is_original or is_original(place)):
+            raise InputError(f"{target} is the name of a picture. Choose another.")
+        if os.path.lexists(place) and not force:
+            raise TargetExists(f"{target} already exists. Choose another name, or add --force.")
+        with replacing(place) as scratch:
+            yield scratch
+
+
+@contextmanager
+def explaining(target: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"Cannot write {target}: {error.strerror or error}. Choose another place."
+        ) from error
+
+
+def _place(target: Path) -> Path:
+    """A link at the target's own name is replaced, never followed."""
+    path = Path(os.path.expanduser(target))
+    return Path(os.path.realpath(path.parent)) / path.name

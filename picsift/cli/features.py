@@ -1,0 +1,81 @@
+"""picsift features"""
+
+from pathlib import Path
+
+import click
+
+import picsift
+from picsift.cli import options
+from picsift.cli.index import update
+from picsift.cli.output import say
+from picsift.wording import plural
+
+
+@click.group("features")
+def command() -> None:
+    """Import your own vectors as a feature, or export picsift's.
+
+    `picsift status` lists a folder's features.
+    """
+
+
+@command.command("import")
+@options.folder
+@click.argument("file", type=options.PATH)
+@click.option("--name", required=True, metavar="NAME", help="What to call the feature.")
+@click.option(
+    "--paths",
+    type=options.PATH,
+    metavar="LIST",
+    help="For a .npy file, one path a row.  [default: the .txt of the same name]",
+)
+@click.option("--force", is_flag=True, help="Replace vectors that the feature already has.")
+@options.library
+def import_(
+    folder: Path, file: Path, name: str, paths: Path | None, force: bool, library: Path | None
+) -> None:
+    """Add the vectors in FILE: a .npy array, or Parquet with a `path` column.
+
+    Once nine pictures in ten have the feature, every search uses it beside the others.
+    `--weights NAME` compares by it alone.
+    """
+    from picsift.engine import vector_files
+
+    names, vectors = vector_files.read(file, paths)
+    with picsift.Collection(folder, library) as collection:
+        update(collection, jobs=None)
+        collection.add_feature(name, names, vectors, force=force)
+        status = collection.status()
+    have = status.features.get(name, 0)
+    say(f"{have:,} of {plural(status.pictures, 'picture')} now have the feature '{name}'.")
+
+
+@command.command("export")
+@options.folder
+@click.argument("name")
+@click.option(
+    "--to", "target", type=options.PATH, required=True, metavar="FILE", help="A .npy or .parquet."
+)
+@options.force
+@options.library
+def export(folder: Path, name: str, target: Path, force: bool, library: Path | None) -> None:
+    """Write a feature's unit-length vectors. A .npy gets its paths in a .txt beside it."""
+    from picsift.engine import vector_files
+
+    with picsift.Collection(folder, library) as collection:
+        update(collection, jobs=None)
+        paths, vectors = collection.vectors(name)
+        places = vector_files.write(target, collection.folder, paths, vectors, force=force)
+    say(f"Wrote {plural(len(paths), 'vector')} to {' and '.join(map(str, places))}.")
+
+
+@command.command("delete")
+@click.argument("name")
+@options.library
+def delete(name: str, library: Path | None) -> None:
+    """Delete an imported feature from the library."""
+    from picsift.engine.imports import delete_feature
+
+    with options.open_library(library) as opened:
+        delete_feature(opened, name)
+    say(f"Deleted the feature '{name}'.")

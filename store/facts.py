@@ -1,0 +1,84 @@
+"""What the catalogue knows of pictures apart from their vectors: size, date and look."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from picsift.store.catalog import PRESENT, below, want
+from picsift.store.database import Database, scalar
+from picsift.store.records import Keys
+
+Edges = tuple[int, int]
+"""The shorter, then the longer."""
+
+
+class Looks(NamedTuple):
+    pictures: Keys
+    sizes: NDArray[np.int64]
+    miniatures: NDArray[np.uint8]
+
+
+class Facts:
+    def __init__(self, database: Database) -> None:
+        self._transaction = database.transaction
+
+    def files(
+        self,
+        folder: Path,
+        start: datetime | None,
+        end: datetime | None,
+        least: Edges | None,
+        most: Edges | None,
+    ) -> tuple[NDArray[Any], Keys]:
+        """The paths, sorted, and the pictures of the files within those bounds that are given."""
+        with self._transaction() as connection:
+            columns = connection.execute(
+                f"""
+                SELECT path, picture FROM ({PRESENT}) JOIN pictures USING (picture)
+                WHERE ($start::TIMESTAMP IS NULL OR taken >= $start)
+                    AND ($end::TIMESTAMP IS NULL OR taken < $end)
+                    AND least(width, height) BETWEEN $least[1] AND $most[1]
+                    AND greatest(width, height) BETWEEN $least[2] AND $most[2]
+                ORDER BY path
+                """,
+                below(folder)
+                | {"start": start, "end": end}
+                | {"least": list(least or (0, 0)), "most": list(most or (2**31, 2**31))},
+            ).fetchnumpy()
+        return np.asarray(columns["path"]), np.asarray(columns["picture"])
+
+    def undated(self, folder: Path) -> int:
+        with self._transaction() as connection:
+            query = f"SELECT count(*) FROM pictures SEMI JOIN ({PRESENT}) USING (picture)"
+            rows = connection.execute(f"{query} WHERE taken IS NULL", below(folder)).fetchall()
+        return int(rows[0][0])
+
+    def copied(self, folder: Path) -> list[int]:
+        """The pictures that are in more than one file."""
+        with self._transaction() as connection:
+            query = f"SELECT picture FROM ({PRESENT}) GROUP BY picture HAVING count(*) > 1"
+            return [key for (key,) in connection.execute(query, below(folder)).fetchall()]
+
+    def is_known(self, picture: int) -> bool:
+        with self._transaction() as connection:
+            return bool(
+                scalar(connection, "SELECT count(*) FROM pictures WHERE picture = ?", picture)
+            )
+
+    def looks(self, pictures: Keys) -> Looks:
+        """In any order. Each miniature is one flat row."""
+        with self._transaction() as connection:
+            want(connection, pictures)
+            columns = connection.execute(
+                """
+                SELECT picture, width, height, look FROM pictures
+                WHERE rowid IN (SELECT rowid FROM pictures SEMI JOIN wanted USING (picture))
+                """
+            ).fetchnumpy()
+        found = np.asarray(columns["picture"])
+        sizes = np.column_stack([columns["width"], columns["height"]]).astype(np.int64)
+        flat = np.frombuffer(b"".join(columns["look"]), np.uint8)
+        return Looks(found, sizes, flat.reshape(len(found), -1))
