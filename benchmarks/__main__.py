@@ -2,10 +2,12 @@
 
 import click
 
-from benchmarks import durability, find, speed, wire
+from benchmarks import cutoff, duplicates, durability, find, speed, text_pass, wire, words
+
+BENCHMARKS = find, words, cutoff, duplicates, speed, text_pass, wire, durability
 
 
-@click.group(commands=[find.command, speed.command, wire.command, durability.command])
+@click.group(commands=[benchmark.command for benchmark in BENCHMARKS])
 def main() -> None:
     """Measure picsift. DIR holds labelled pictures as SET/CLASS/FILE; see docs/benchmarks.md."""
 

@@ -1,10 +1,14 @@
 """Options and output that the benchmarks share."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import click
+
+import picsift
 
 data = click.option(
     "--data",
@@ -14,6 +18,18 @@ data = click.option(
 )
 library = click.option("--library", help="Keep the index here, to save time on the next run.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON, not a table.")
+text = click.option("--text", is_flag=True, help="With the `text` feature.")
+
+
+@contextmanager
+def indexed(
+    folder: Path, library: str | None, *, text: bool = False
+) -> Iterator[picsift.Collection]:
+    with TemporaryDirectory() as scratch, picsift.Collection(folder, library or scratch) as opened:
+        opened.index(text=text)
+        if opened.status().features["text"] and not text:
+            raise click.UsageError(f"This library has `text` features of {folder}. Add --text.")
+        yield opened
 
 
 def sets(*usual: str) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -72,7 +72,6 @@ def command(data: Path, sets: list[str], seed: int, library: str | None, as_json
         for name in sets:
             folder = Path(scratch, name).resolve()
             sources = plant(data / name, folder, seed)
-            with picsift.Collection(folder, library or Path(scratch, "library")) as collection:
-                collection.index()
+            with common.indexed(folder, library) as collection:
                 rows[name] = measure(collection, sources)
     common.report(rows, as_json)

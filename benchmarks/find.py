@@ -1,10 +1,9 @@
 """How much of a class a simulated user finds in ten pages, starting from one example."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Protocol
 
 import click
@@ -37,22 +36,31 @@ class YesOnly:
         self._session.rate({path: rating for path, rating in ratings.items() if rating > 3})
 
 
-def found(start: Callable[[Path], Search], paths: list[Path], wrong_share: float = 0) -> float:
-    """The first and the middle picture of each class each start one search."""
+def starts(paths: list[Path]) -> Iterator[tuple[Path, set[Path]]]:
+    """The first and the middle picture of each class, each with the rest of its class."""
     classes = defaultdict(list)
     for path in sorted(paths):
         classes[path.parent].append(path)
-    rng = np.random.default_rng(0)
-    shares = []
-    for kind, members in classes.items():
+    for members in classes.values():
         for example in (members[0], members[len(members) // 2]):
-            search, hits = start(example), 0
-            for _ in range(PAGES):
-                wanted = {hit.path: hit.path.parent == kind for hit in search.next_page()}
-                hits += sum(wanted.values())
-                marks = {path: yes != (rng.random() < wrong_share) for path, yes in wanted.items()}
-                search.rate({path: 5 if yes else 1 for path, yes in marks.items()})
-            shares.append(hits / min(PAGES * PAGE_SIZE, len(members) - 1))
+            yield example, set(members) - {example}
+
+
+def share_found(search: Search, wanted: set[Path], errs: Callable[[], bool] = bool) -> float:
+    hits = 0
+    for _ in range(PAGES):
+        page = [hit.path for hit in search.next_page()]
+        hits += len(wanted.intersection(page))
+        search.rate({path: 5 if (path in wanted) != errs() else 1 for path in page})
+    return hits / min(PAGES * PAGE_SIZE, len(wanted))
+
+
+def found(start: Callable[[Path], Search], paths: list[Path], wrong_share: float = 0) -> float:
+    rng = np.random.default_rng(0)
+    shares = [
+        share_found(start(example), wanted, lambda: rng.random() < wrong_share)
+        for example, wanted in starts(paths)
+    ]
     return float(np.mean(shares))
 
 
@@ -79,13 +87,12 @@ def measure(collection: picsift.Collection) -> dict[str, float]:
 @click.command("find", help=__doc__)
 @common.data
 @common.sets("corel5k", "plankton")
+@common.text
 @common.library
 @common.as_json
-def command(data: Path, sets: list[str], library: str | None, as_json: bool) -> None:
+def command(data: Path, sets: list[str], text: bool, library: str | None, as_json: bool) -> None:
     rows = {}
-    with TemporaryDirectory() as scratch:
-        for name in sets:
-            with picsift.Collection(data / name, library or scratch) as collection:
-                collection.index()
-                rows[name] = measure(collection)
+    for name in sets:
+        with common.indexed(data / name, library, text=text) as collection:
+            rows[name] = measure(collection)
     common.report(rows, as_json)

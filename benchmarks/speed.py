@@ -16,6 +16,8 @@ from picsift.engine.progress import ignore
 
 CAMERA_FILES = 240
 SEARCH_REPEATS = 9
+WORDS = "a horse in a field"
+PICSIFT = Path(sys.executable).with_name("picsift")
 
 
 class Contest:
@@ -32,17 +34,19 @@ class Contest:
         # rclip indexes only on the way to a search, so picsift is made to search too.
         return self.search(repeats=1)
 
-    def search(self, *, rescan: bool = True, repeats: int = SEARCH_REPEATS) -> dict[str, float]:
-        words: list[str | Path] = [
-            Path(sys.executable).with_name("picsift"),
-            "search",
-            self._folder,
-        ]
-        words += ["--like", self._example, "--library", self._library]
+    def add_text(self) -> dict[str, float]:
+        run = Command([PICSIFT, "index", self._folder, "--text", "--library", self._library]).run()
+        return {"picsift_seconds": run.seconds, "picsift_peak_mb": round(run.peak_mb)}
+
+    def search(
+        self, text: str | None = None, *, rescan: bool = True, repeats: int = SEARCH_REPEATS
+    ) -> dict[str, float]:
+        words: list[str | Path] = [PICSIFT, "search", self._folder, "--library", self._library]
+        words += [text] if text else ["--like", self._example]
         ours = Command(words if rescan else [*words, "--no-index"])
         quiet = {"HF_HUB_OFFLINE": "1", "ORT_DISABLE_TELEMETRY": "1"}
         theirs = Command(
-            [self._rclip, *([] if rescan else ["-n"]), self._example],
+            [self._rclip, *([] if rescan else ["-n"]), text or self._example],
             quiet | {"RCLIP_DATADIR": str(self._rclip_data)},
             self._folder,
         )
@@ -79,13 +83,17 @@ EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)
 )
 @common.as_json
 def command(data: Path, rclip: Path, rclip_data: Path, as_json: bool) -> None:
-    models.PICTURE_MODEL.obtain(ignore)
+    for model in models.MODELS:
+        model.obtain(ignore)
     with TemporaryDirectory() as scratch:
         small = Contest(data / "corel1k", Path(scratch, "small"), rclip, rclip_data)
         rows = {
             "index_corel1k": small.index(),
             "search_like": small.search(),
             "search_like_no_index": small.search(rescan=False),
+            "add_text_corel1k": small.add_text(),
+            "search_words": small.search(WORDS),
+            "search_words_no_index": small.search(WORDS, rescan=False),
         }
         photos = many_photos(data / "camera", Path(scratch, "photos"))
         rows["index_9mp"] = Contest(photos, Path(scratch, "large"), rclip, rclip_data).index()

@@ -8,6 +8,7 @@ from picsift.engine.arrays import Integers
 from picsift.engine.cases import NEUTRAL, Case
 from picsift.engine.learning import relevance
 from picsift.engine.strategies.auto import fit
+from picsift.engine.weights import ENOUGH
 
 POOR_PAGE = 0.1  # a page with a smaller share of wanted pictures is not worth its keys
 MARKS_TO_JUDGE = 20
@@ -36,31 +37,39 @@ class Outlook:
         self._yes = int((case.stars[scope] > NEUTRAL).sum())
         model = fit(case.feedback)
         scores = model(case.pool)
+        is_judged = case.match.is_covered if case.match else np.ones(len(scores), bool)
+        self._coverage = float(is_judged[scope].mean()) if len(scope) else 1.0
         rows = scope[case.stars[scope] == NEUTRAL] if case.feedback.is_guiding else scope[:0]
         self._rows = rows[np.argsort(-scores[rows], kind="stable")]
         self._log_odds, self._doubt = np.empty(0), 0.0
-        if len(rows):
+        if len(rows) and self._coverage:
             shortfall = case.match.shortfall if case.match else 0.0
-            evidence = scores[case.is_open], model.held_out(), case.feedback.liked, shortfall
+            evidence = (
+                scores[case.is_open & is_judged],
+                model.held_out(),
+                case.feedback.liked,
+                shortfall,
+            )
             odds = relevance.fit_odds(relevance.Evidence(*evidence))
             self._log_odds, self._doubt = odds(scores[self._rows]), odds.doubt
 
     def cutoff(self, level: float | None, page_size: int) -> Cutoff:
         """`level` is the log-odds at which the user has put it, if they have."""
         feedback = self._case.feedback
-        if not feedback.is_guiding:
+        if not feedback.is_guiding or not self._coverage:
             return Cutoff(self._yes, None)
         waiting = self._log_odds[self._case.is_open[self._rows]]
-        left = relevance.count_range(waiting, self._doubt, feedback.liked)
+        low, high = relevance.count_range(waiting, self._doubt, feedback.liked)
+        left = low, min(round(high / self._coverage), len(waiting))  # the words may find more yet
         is_dry = relevance.chance(waiting[:page_size]).sum() < POOR_PAGE * min(
             page_size, len(waiting)
         )
-        is_dry &= len(feedback.liked) >= MARKS_TO_JUDGE
+        is_dry &= len(feedback.liked) >= MARKS_TO_JUDGE and self._coverage >= ENOUGH
         return Cutoff(self._yes + self._above(level), left, level is not None, bool(is_dry))
 
     def level_at(self, count: int) -> float:
         """The log-odds that leave so many results above the cut-off."""
-        if not len(self._rows):
+        if not len(self._log_odds):
             return 0.0
         padded = np.concatenate(
             [self._log_odds[:1] + 0.1, self._log_odds, self._log_odds[-1:] - 0.1]

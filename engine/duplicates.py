@@ -41,7 +41,7 @@ def find_duplicates(contents: Contents, listener: Listener) -> Duplicates:
 
 
 def _near_groups(contents: Contents, listener: Listener) -> Iterator[list[Path]]:
-    """Each member is compared with its group's first, so a slow drift cannot chain into one."""
+    """Each member is compared with its group's largest, so a slow drift cannot chain into one."""
     pictures, sizes, signatures = _signatures(contents)
     tree = KDTree(signatures)
     distances, _ = tree.query(signatures, [2], distance_upper_bound=RADIUS)
@@ -80,8 +80,8 @@ def _near_groups(contents: Contents, listener: Listener) -> Iterator[list[Path]]
                 break
         if members:
             is_open[members] = False
-            members.sort(key=lambda row: (-sizes[row].prod(), hit(row).path))
-            yield [hit(row).path for row in (leader, *members)]
+            group = sorted((-sizes[row].prod(), hit(row).path) for row in (leader, *members))
+            yield [path for _, path in group]
 
 
 def _signatures(contents: Contents) -> tuple[Integers, Integers, Floats]:

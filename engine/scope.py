@@ -28,7 +28,9 @@ class Scope:
         filter, folder = self.filter, self._contents.folder
         paths, pictures = self._contents.library.facts.files(folder, *filter.period, *filter.sizes)
         if filter.path or filter.exclude:
-            pictures = pictures[np.array([self._passes(os.fsdecode(bytes(raw))) for raw in paths], bool)]
+            pictures = pictures[
+                np.array([self._passes(os.fsdecode(bytes(raw))) for raw in paths], bool)
+            ]
         return pictures[np.sort(np.unique(pictures, return_index=True)[1])]
 
     def admits(self, pictures: Integers) -> NDArray[np.bool_]:

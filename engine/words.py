@@ -21,7 +21,7 @@ GOOD_MATCH = 0.09  # a cosine that the best few pictures reach when the thing is
 
 class Match(NamedTuple):
     values: Floats
-    """For each row, deviations above the average picture; 0 for one that has no `text` yet."""
+    """For each row, deviations above the average picture, which one with no `text` counts as."""
     is_covered: NDArray[np.bool_]
     shortfall: float
     """By how much the best pictures miss a good match."""
@@ -40,16 +40,13 @@ class Words:
         self._vector = lru_cache(maxsize=256)(lambda phrase: self._tower.describe(phrase))
 
     def is_ready(self) -> bool:
-        return self._is_offered() and WORD_MODEL.is_here()
-
-    def _is_offered(self) -> bool:
-        library, folder = self._contents.library, self._contents.folder
-        return "text" in library.extras.subscribed(folder) or self._has_any()
+        """Whether the folder was indexed for words, and their model is here."""
+        return self._is_subscribed() and WORD_MODEL.is_here()
 
     def check(self, text: str) -> None:
         """Raise, with the cause, unless this folder can be searched by these words."""
         wanted, unwanted = parse(text)
-        if not self._is_offered():
+        if not (self._is_subscribed() or self._has_any()):
             raise self._not_indexed()
         for phrase in filter(None, (wanted, *unwanted)):
             self._vector(phrase)
@@ -69,6 +66,9 @@ class Words:
     def _tower(self) -> WordTower:
         return WordTower(WORD_MODEL.require("words"), WORD_MODEL.require("vocabulary"))
 
+    def _is_subscribed(self) -> bool:
+        return "text" in self._contents.library.extras.subscribed(self._contents.folder)
+
     def _has_any(self) -> bool:
         return RECIPES["text"] in self._contents.library.catalog.coverage(self._contents.folder)
 
@@ -86,7 +86,7 @@ class Words:
         for start in range(0, len(pictures), 256):
             cosines[start : start + 256] = unit(codes[start : start + 256]) @ directions.T
         values, shortfall = np.zeros(len(space.pictures), np.float32), 0.0
-        rows = locate(space.pictures, pictures)
+        rows, is_covered = locate(space.pictures, pictures), locate(pictures, space.pictures) >= 0
         if len(pictures):
             deviations = (cosines - cosines.mean(axis=0)) / (cosines.std(axis=0) + 1e-6)
             if wanted:
@@ -95,7 +95,8 @@ class Words:
             if unwanted:
                 worst = deviations[:, -len(unwanted) :].max(axis=1)
                 values[rows] -= AVERSION * np.logaddexp(0, 2 * worst)
-        return Match(values, locate(pictures, space.pictures) >= 0, shortfall)
+            values[~is_covered] = values[rows].mean()
+        return Match(values, is_covered, shortfall)
 
     def _texts_of(self, space: Space) -> Texts:
         """The `text` vectors that its pictures have, read only as far as they are not cached."""

@@ -31,7 +31,7 @@ def export(selection: Selection, target: str, *, link: bool, force: bool) -> Exp
     if target.endswith("/") or (path.suffix.lower() not in WRITERS and target and path.is_dir()):
         from picsift.engine.export.copies import fill
 
-        place = outside(selection.folder, Path(os.path.realpath(path)))
+        place = outside(selection.folder, path / "a picture").parent
         fill(place, selection, link=link)
         return Exported(place, len(selection.rows))
     if path.suffix.lower() not in WRITERS:

@@ -17,7 +17,7 @@ BLOCKS, PATCH = 12, 16
 GRID = SIDE // PATCH
 PATCHES = GRID**2
 # After these blocks' attention, so many tokens go on. Merging any earlier costs far more accuracy.
-KEPT = {5: 150, 8: 102, 10: 60}
+KEPT = {4: 150, 8: 102, 10: 60}
 
 
 def build(vocabulary: Path, safetensors: Path) -> list[bytes]:
@@ -43,7 +43,9 @@ def picture_graph(
     for number in range(BLOCKS):
         block = turned(_block(weights, number), turn)
         query, key, value = graph.query_key_value(x, block, precision)
-        x = graph.attend(x, [query, key, value], block, precision, merger.bias)
+        # Flat backgrounds give the first attention outliers that eight bits cannot hold.
+        attending = precision if number else Precision.FLOAT
+        x = graph.attend(x, [query, key, value], block, attending, merger.bias)
         if number in kept:
             x = merger.merge(x, query, key, kept[number])
         x = graph.mlp(x, block.mlp_norm, block.mlp_in, block.mlp_out, precision)

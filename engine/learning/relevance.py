@@ -22,7 +22,7 @@ COEFFICIENTS = {
     "share_of_top": 6.7,
     "crowding": -1.35,
     "marks": 0.72,
-    "shortfall": -50.0,
+    "shortfall": -100.0,
 }
 TYPICAL_EDGE = 0.3
 MARKS_MEAN, MARKS_VARIANCE, MARK_WEIGHT = np.array([-1.0, 12.0]), np.array([1.5, 9.0]), 0.5
@@ -58,6 +58,7 @@ class Odds:
 
 def fit_odds(evidence: Evidence) -> Odds:
     crowd = np.sort(np.concatenate([evidence.scores, evidence.held_out]).astype(np.float64))
+    crowd = crowd if len(crowd) else np.zeros(1)
     knots = np.linspace(crowd[0], crowd[-1] + 1e-6, KNOTS)
     level, doubt = _level_of_marks(evidence)
     terms = _terms(knots, crowd) | {

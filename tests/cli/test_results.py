@@ -20,6 +20,7 @@ def test_words_need_an_index_that_is_asked_for(cli, folder, tiny_model):
 def test_results_say_how_much_the_words_cover(cli, worded):
     mixed = shutil.copytree(worded.folder / "discs", "mixed")
     draw("discs", 99).save("mixed/new.png")
+    cli("index", mixed)
     assert "words cover 14 of 15" in cli("search", mixed, "discs").stderr
 
 

@@ -41,7 +41,8 @@ def test_the_tables_hold_the_same_rows(search):
     os.rename("a [1]'.PARQUET", "a.parquet")
     rows = duckdb.read_parquet("a.parquet").fetchall()
     assert [(Path(path), stars) for path, _, stars in rows] == [(p, 5) for p in search.marked()]
-    assert [tuple(json.loads(line).values()) for line in Path("a.jsonl").open()] == rows
+    lines = Path("a.jsonl").read_text().splitlines()
+    assert [tuple(json.loads(line).values()) for line in lines] == rows
     with open("a.csv", newline="") as file:
         assert [(r["path"], float(r["score"]), 5) for r in csv.DictReader(file)] == rows
     with open("a.csv", newline="") as file:  # as a spreadsheet of another country reads it

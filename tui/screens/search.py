@@ -51,13 +51,14 @@ class SearchScreen(Tiles):
     def show_summary(self, summary: Summary) -> None:
         super().show_summary(summary)
         self.bench.unseen = [hit for hit in self.bench.unseen if hit not in self.grid.hits]
+        is_settled = summary.yes == self._found_then and not self.bench.indexing
         if self.bench.doubtful_page == self.session.page_number:
             self.messages.hint(DOUBT_HINT)
         elif self.session.page_number == 1:
             self.messages.hint(
                 ENTER_HINT if any(map(self.session.rating, self.grid.hits)) else MARK_HINT
             )
-        elif self._cutoff and self._cutoff.is_dry and summary.yes == self._found_then:
+        elif self._cutoff and self._cutoff.is_dry and is_settled:
             self.messages.hint(DRY_HINT)
         else:
             self.messages.hint(
