@@ -138,11 +138,12 @@ class Collection:
         if text is not None and tidy(text) != journal.history.words:
             news.append(Event("words", value=tidy(text)))
         journal.record(news)
-        is_away = stored and not stored.folder.is_relative_to(self.folder)
         session = Session(
             Means(self._contents, examples, self.words),
             journal,
-            Lens(stored.weights, stored.folder if is_away else None) if stored else Lens(),
+            Lens(stored.weights, self._contents.home(stored.folder, journal.history.paths))
+            if stored
+            else Lens(),
             strategy=stored.strategy if stored else "auto",
             seed=stored.seed if stored and seed is None else seed or 0,
             page_size=page_size,
@@ -180,8 +181,11 @@ class Collection:
 
         return find_duplicates(self._contents, progress or ignore)
 
-    def vectors(self, feature: str) -> tuple[list[Path], Floats]:
-        """One path and one unit-length row for each picture that has the feature, by path."""
+    def vectors(self, feature: str, *, as_given: bool = False) -> tuple[list[Path], Floats]:
+        """One path and one unit-length row for each picture that has the feature, by path.
+
+        With `as_given`, an imported feature's rows keep their lengths.
+        """
         catalog = self.library.catalog
         if weighting.known(feature, weighting.recipes(self.library)) in RECIPES:
             pictures, codes = catalog.vectors(RECIPES[feature], catalog.pictures(self.folder))
@@ -193,7 +197,9 @@ class Collection:
             raise weighting.lacked(feature)
         rows = {picture: row for row, picture in enumerate(pictures.tolist())}
         order = sorted(paths, key=lambda picture: paths[picture][0])
-        return [paths[key][0] for key in order], unit(values[[rows[key] for key in order]])
+        values = values[[rows[key] for key in order]]
+        is_raw = as_given and feature not in RECIPES
+        return [paths[key][0] for key in order], values if is_raw else unit(values)
 
     def add_feature(
         self, name: str, paths: Sequence[StrPath], vectors: ArrayLike, *, force: bool = False

@@ -11,6 +11,7 @@ from picsift.engine.progress import Listener, ignore
 from picsift.engine.space import Lens, Space, load_space
 from picsift.errors import InputError
 from picsift.store.library import Library
+from picsift.wording import from_printable
 
 StrPath = str | os.PathLike[str]
 
@@ -88,6 +89,19 @@ class Contents:
         finally:
             self.is_growing = False
 
+    def home(self, began: Path, seen: Iterable[int]) -> Path | None:
+        """Where a session learned, unless that is here.
+
+        If the library never knew that folder, it is wherever the session's pictures are now.
+        """
+        catalog = self.library.catalog
+        if not began.is_relative_to(self.folder) and not catalog.coverage(began, gone_too=True):
+            keys = list(seen)
+            found = catalog.paths(Path("/"), keys) | catalog.paths(self.folder, keys)
+            places = [os.path.dirname(some[0]) for some in found.values()]
+            began = Path(os.fsdecode(os.path.commonpath(places))) if places else self.folder
+        return None if began.is_relative_to(self.folder) else began
+
     def paths(self, pictures: Iterable[int]) -> dict[int, list[Path]]:
         """Every path in the folder of each picture that is there."""
         found = self.library.catalog.paths(self.folder, list(pictures))
@@ -109,11 +123,18 @@ class Contents:
 
     def pictures_named(self, paths: Sequence[StrPath]) -> list[int | None]:
         """For the paths in a user's file, which start from the folder, or else from here."""
-        found = self._look_up([absolute(self.folder / os.path.expanduser(p)) for p in paths])
-        again = iter(
-            self._look_up([absolute(p) for p, key in zip(paths, found, strict=True) if key is None])
-        )
-        return [next(again) if picture is None else picture for picture in found]
+        spellings: list[Callable[[str], Path]] = [
+            lambda path: self.folder / os.path.expanduser(path),
+            Path,
+            lambda path: self.folder / from_printable(path),  # as picsift writes odd names
+        ]
+        found: list[int | None] = [None] * len(paths)
+        for spell in spellings:
+            if rows := [row for row, picture in enumerate(found) if picture is None]:
+                places = [absolute(spell(os.fspath(paths[row]))) for row in rows]
+                for row, picture in zip(rows, self._look_up(places), strict=True):
+                    found[row] = picture
+        return found
 
     def _look_up(self, paths: Sequence[Path]) -> list[int | None]:
         plain = [os.fsencode(path) for path in paths]

@@ -12,6 +12,7 @@ from picsift.engine.weights import ENOUGH
 
 POOR_PAGE = 0.1  # a page with a smaller share of wanted pictures is not worth its keys
 MARKS_TO_JUDGE = 20
+EVEN_ODDS = 0.0
 
 
 @dataclass(frozen=True)
@@ -88,5 +89,7 @@ class Outlook:
 
     def _above(self, level: float | None) -> int:
         if level is None:
-            return relevance.best_count(self._log_odds)
+            best = relevance.best_count(self._log_odds)
+            # A new batch may well hold nothing wanted, which the best F1 takes no account of.
+            return min(best, self._above(EVEN_ODDS)) if self._case.space.lens.home else best
         return int((self._log_odds >= level).sum())

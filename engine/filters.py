@@ -32,7 +32,7 @@ class Filter:
     def __post_init__(self) -> None:
         for name in ("path", "exclude"):
             given = getattr(self, name) or ()
-            patterns = [given] if isinstance(given, str | Path) else given
+            patterns = given if isinstance(given, Iterable) and given != str(given) else [given]
             object.__setattr__(self, name, tuple(str(each) for each in patterns if each))
         (start, end), (least, most) = self.period, self.sizes
         if start and end and start >= end:
@@ -90,10 +90,9 @@ def _regex(patterns: Iterable[str], root: str) -> re.Pattern[str] | None:
             start, pattern = "/", pattern.removeprefix(".").removeprefix(root).lstrip("/")
         else:
             start = "*/"
-        pattern = _folded(pattern).replace("**/", "*")
+        pattern = _folded(pattern).replace("**/", "*").replace("[", "[[]")
         is_plain = start != "/" and not {"*", "?"} & set(pattern)
-        literal = pattern.replace("[", "[[]")
-        globs.append(f"*{literal}*" if is_plain else f"{start}{pattern.strip('/')}/*")
+        globs.append(f"*{pattern}*" if is_plain else f"{start}{pattern.strip('/')}/*")
     return re.compile("|".join(map(fnmatch.translate, globs))) if globs else None
 
 
@@ -113,7 +112,9 @@ def _period(when: When) -> tuple[datetime, datetime]:
             after = start + timedelta(days=1 if day else 31 if month else 366)
             return start, after if day else after.replace(day=1)
         if ":" in text:
-            return _period(datetime.fromisoformat(text))
+            start, after = _period(datetime.fromisoformat(text))
+            has_seconds = re.search(r"[ T]\d\d:\d\d:", text)
+            return start, after if has_seconds else start + timedelta(minutes=1)
     raise InputError(f"'{when}' is not a date. Write it as 2024, 2024-05 or 2024-05-17.")
 
 

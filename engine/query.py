@@ -10,7 +10,7 @@ LONGEST = 2000
 MOST_PHRASES = 10
 # The model takes "a beach without people" for a beach with them, so the "not" is ours to read.
 NEGATION = re.compile(
-    r'"[^"]*"|(?:^|(?<=[\s,;]))((?:(?:but|and)\s+)?(?:not|without))(?=\s|$)', re.I
+    r'"[^"]*"|(?:^|(?<=[\s,;(]))((?:(?:but|and)\s+)?(?:not|without))(?=[\s:]|$)', re.I
 )
 
 
@@ -30,7 +30,7 @@ def parse(text: str) -> Query:
         raise InputError("These words are too long. Say it in about 50 or fewer.")
     edges = [0, *(edge for cut in cuts for edge in cut), len(text)]
     wanted, *unwanted = (
-        text[a:b].strip(" ,;") for a, b in zip(edges[::2], edges[1::2], strict=True)
+        text[a:b].strip(" ,;:()") for a, b in zip(edges[::2], edges[1::2], strict=True)
     )
     if not all(unwanted):
         raise InputError("Say what you do not want after 'not', or put the words in \"quotes\".")

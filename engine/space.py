@@ -29,8 +29,9 @@ class Lens(NamedTuple):
 
     weights: str = ""
     home: Path | None = None
-    """The folder where it learned, if that is another. Its pictures are in the space too, since
-    likeness is judged by what varies, and a few new pictures may all be of one kind.
+    """The folder where it learned, if that is another. Its pictures are in the space too, even
+    those that have left it, since likeness is judged by what varies, and a few new pictures may
+    all be of one kind.
     """
 
 
@@ -56,14 +57,16 @@ def load_space(library: Library, folder: Path, lens: Lens, listener: Listener) -
     """The folder's space, from the cache as far as that still holds."""
     catalog = library.catalog
     revision, recipes = catalog.revision(), weighting.recipes(library)
+    places = {place: place == lens.home for place in (folder, lens.home) if place}
     coverages = {
-        place: _coverage(catalog, place, recipes) for place in (folder, lens.home) if place
+        place: _by_name(catalog.coverage(place, gone_too=is_home), recipes)
+        for place, is_home in places.items()
     }
     shares = {place: _shares(coverage) for place, coverage in coverages.items()}
     if not shares[folder]:
         raise InputError(f"No pictures are indexed in {folder}. Run `picsift index` on it first.")
     least = {name: min(some[name] for some in shares.values() if some) for name in recipes}
-    weights = weighting.chosen(lens.weights, recipes) if lens.weights else weighting.usual(least)
+    weights = weighting.kept(lens.weights, recipes) if lens.weights else weighting.usual(least)
     for name in weights:
         if not shares[folder][name]:
             raise weighting.lacked(name)
@@ -75,7 +78,8 @@ def load_space(library: Library, folder: Path, lens: Lens, listener: Listener) -
     arrays = library.matrices.read(*slot)
     matrix = _from_arrays(arrays, weights) if str(arrays.get("method")) == method else None
     if not matrix or str(arrays["contents"]) != contents:
-        pictures = np.unique(np.concatenate([catalog.pictures(place) for place in coverages]))
+        each = [catalog.pictures(place, gone_too=is_home) for place, is_home in places.items()]
+        pictures = np.unique(np.concatenate(each))
         matrix = _build(catalog, pictures, recipes, weights, matrix, listener)
         matrix = replace(matrix, is_complete=all(least[name] == 1 for name in weights))
         if catalog.revision() == revision:  # otherwise `contents` may not say what was read
@@ -101,8 +105,7 @@ def read_features(
     return features
 
 
-def _coverage(catalog: Catalog, folder: Path, recipes: Mapping[str, str]) -> dict[str, Coverage]:
-    coverage = catalog.coverage(folder)
+def _by_name(coverage: Mapping[str, Coverage], recipes: Mapping[str, str]) -> dict[str, Coverage]:
     return {name: coverage.get(recipe, Coverage(0, 0)) for name, recipe in recipes.items()}
 
 

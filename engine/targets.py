@@ -6,17 +6,20 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from picsift.engine.imaging.formats import SUFFIXES
+from picsift.engine.indexing.scan import scan
 from picsift.errors import InputError, TargetExists
 from picsift.store.atomic import replacing
 
 
 def outside(folder: Path, target: Path) -> Path:
     """Where the target really is, which must not be among the pictures."""
+    if "\0" in str(target):
+        raise InputError("A file's name cannot hold a NUL character. Choose another.")
     place = _place(target)
     # A link within the folder makes the folder that it leads to a part of the collection.
-    typed = Path(os.path.abspath(os.path.expanduser(target)))
-    if any(Path(os.path.realpath(up)).is_relative_to(folder) for up in typed.parents) or (
-        place.is_relative_to(folder)
+    above = [parent.stat() for parent in place.parents if os.path.exists(parent)]
+    if place.is_relative_to(folder) or scan(folder, lambda _: None).entered.intersection(
+        (status.st_dev, status.st_ino) for status in above
     ):
         raise InputError(f"picsift never writes inside {folder}. Export to somewhere else.")
     return place

@@ -45,7 +45,7 @@ def write(
         return [place]
     places = [outside(folder, file), outside(folder, file.with_suffix(".txt"))]
     with writing(places[0], force=force) as array, writing(places[1], force=force) as listing:
-        listing.write_bytes(path_list(paths))
+        listing.write_bytes(path_list(Path(as_unicode(path)) for path in paths))
         with array.open("wb") as out:
             np.save(out, vectors)
     return places

@@ -48,6 +48,17 @@ def chosen(text: str, features: Collection[str]) -> dict[str, float]:
     return weights
 
 
+def kept(text: str, features: Collection[str]) -> dict[str, float]:
+    """A session's own weights, which may have outlived their feature."""
+    try:
+        return chosen(text, features)
+    except InputError as error:
+        raise InputError(
+            f"This search compares by '{text}', which was deleted. Choose again with Ctrl-P in the "
+            "app, or with --weights; --weights '' is the usual blend."
+        ) from error
+
+
 def check(library: Library, folder: Path, text: str) -> None:
     """Raise unless these weights can be used. A folder not yet indexed may still get them."""
     features, coverage = recipes(library), library.catalog.coverage(folder)

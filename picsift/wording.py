@@ -14,6 +14,12 @@ def printable(text: object) -> str:
     return UNPRINTABLE.sub(lambda match: _escape(match[0]), str(text))
 
 
+def from_printable(text: str) -> str:
+    """A path again, from one whose line breaks and stray bytes were spelled out."""
+    text = re.sub(r"\\x([89a-f][0-9a-f])", lambda match: chr(0xDC00 + int(match[1], 16)), text)
+    return text.replace(r"\n", "\n")
+
+
 def _escape(character: str) -> str:
     is_raw_byte = "\udc80" <= character <= "\udcff"
     return f"\\x{ord(character) - 0xDC00:02x}" if is_raw_byte else ascii(character)[1:-1]

@@ -12,7 +12,8 @@ from picsift.store.records import Codes, FileRecord, Keys, PictureRecord
 
 # "0" is the byte after "/", so this range holds exactly the paths below a folder.
 BELOW = "(path >= $folder || '/'::BLOB AND path < $folder || '0'::BLOB)"
-PRESENT = f"SELECT * FROM files WHERE present AND problem IS NULL AND {BELOW}"
+EVER = f"SELECT * FROM files WHERE problem IS NULL AND {BELOW}"
+PRESENT = f"{EVER} AND present"
 DESCRIBED = """
     SELECT picture FROM vectors WHERE recipe IN $recipes
     GROUP BY picture HAVING count(*) = len($recipes)
@@ -109,12 +110,13 @@ class Catalog:
             ).fetchall()
         return [path for (path,) in rows]
 
-    def coverage(self, folder: Path) -> dict[str, Coverage]:
+    def coverage(self, folder: Path, *, gone_too: bool = False) -> dict[str, Coverage]:
         with self._transaction() as connection:
             rows = connection.execute(
                 f"""
                 SELECT recipe, count(*), bit_xor(picture)
-                FROM vectors SEMI JOIN ({PRESENT}) USING (picture) GROUP BY recipe
+                FROM vectors SEMI JOIN ({EVER if gone_too else PRESENT}) USING (picture)
+                GROUP BY recipe
                 """,
                 below(folder),
             ).fetchall()
@@ -137,10 +139,10 @@ class Catalog:
                 below(folder),
             ).fetchall()
 
-    def pictures(self, folder: Path) -> Keys:
+    def pictures(self, folder: Path, *, gone_too: bool = False) -> Keys:
         """The folder's pictures, sorted by their hash."""
         with self._transaction() as connection:
-            query = f"SELECT DISTINCT picture FROM ({PRESENT}) ORDER BY picture"
+            query = f"SELECT DISTINCT picture FROM ({EVER if gone_too else PRESENT}) ORDER BY 1"
             return np.asarray(connection.execute(query, below(folder)).fetchnumpy()["picture"])
 
     def in_storage_order(self, pictures: Keys) -> Keys:

@@ -39,6 +39,7 @@ class PicsiftApp(PaintedApp[PicsiftError]):
 
     TITLE = "picsift"
     CSS_PATH = "app.tcss"
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (90, "-wide")]  # noqa: RUF012
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("s", "sessions", "Searches: resume, start, rename", id="sessions", show=False),
         Binding(

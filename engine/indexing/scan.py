@@ -35,6 +35,8 @@ class Listing:
     stamps: list[int] = field(default_factory=list)
     problems: dict[bytes, str] = field(default_factory=dict)
     """For those of the paths that could not even be looked at, the reason."""
+    entered: set[tuple[int, int]] = field(default_factory=set)
+    """The device and inode of each folder."""
 
     def add(self, path: bytes, stamp: int) -> None:
         self.paths.append(path)
@@ -62,13 +64,12 @@ def scan(folder: Path, on_found: Callable[[int], None]) -> Listing:
     """List the picture files below `folder`, following links but entering no folder twice."""
     listing = Listing()
     waiting = deque([os.fsencode(folder)])
-    entered: set[tuple[int, int]] = set()
     while waiting:
         directory = waiting.pop()
         try:
             status = os.stat(directory)
-            if (status.st_dev, status.st_ino) not in entered:
-                entered.add((status.st_dev, status.st_ino))
+            if (status.st_dev, status.st_ino) not in listing.entered:
+                listing.entered.add((status.st_dev, status.st_ino))
                 with os.scandir(directory) as entries:
                     for entry in entries:
                         _visit(entry, listing, waiting)

@@ -59,12 +59,15 @@ def import_(
 @options.force
 @options.library
 def export(folder: Path, name: str, target: Path, force: bool, library: Path | None) -> None:
-    """Write a feature's unit-length vectors. A .npy gets its paths in a .txt beside it."""
+    """Write a feature's vectors. A .npy gets its paths in a .txt beside it.
+
+    picsift's own have unit length, and imported ones are as they were given.
+    """
     from picsift.engine import vector_files
 
     with picsift.Collection(folder, library) as collection:
         update(collection, jobs=None)
-        paths, vectors = collection.vectors(name)
+        paths, vectors = collection.vectors(name, as_given=True)
         places = vector_files.write(target, collection.folder, paths, vectors, force=force)
     say(f"Wrote {plural(len(paths), 'vector')} to {' and '.join(map(str, places))}.")
 

@@ -1,9 +1,13 @@
+import io
+import shutil
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import picsift
+from picsift.engine import dumps
 from picsift.engine.arrays import unit
 from picsift.engine.learning import relevance
 from picsift.engine.learning.kernel import fit_ridge, held_out, kernel
@@ -101,3 +105,25 @@ def test_a_saved_search_judges_new_pictures_whatever_comes_with_them(collection,
         saved = new.session(name="mine", save=False)
         assert len(saved.results()) == discs + checks
         assert kinds_of(saved.relevant()) == ["discs"] * discs
+
+
+@pytest.mark.parametrize("fate", ["moved", "deleted", "elsewhere"])
+def test_a_saved_search_outlives_its_folder(folder, tmp_path, fate):
+    def relevant(library=None):
+        with picsift.Collection(tmp_path / "inbox", library) as new:
+            new.index()
+            return [(hit.path, hit.score) for hit in new.session(name="x", save=False).relevant()]
+
+    (tmp_path / "inbox").mkdir()
+    for number, kind in enumerate(["discs"] * 3 + ["checks"] * 2):
+        draw(kind, 100 + number).save(tmp_path / "inbox" / f"{number}.png")
+    with picsift.Collection(folder) as home:
+        home.index()
+        searched(home, 4, name="x")
+        dump = dumps.dump(home.library)
+    before, library = relevant(), tmp_path / "other" if fate == "elsewhere" else None
+    shutil.rmtree(folder) if fate == "deleted" else folder.rename(tmp_path / "archive")
+    with picsift.Collection(tmp_path, library) as everything:
+        everything.index()
+        dumps.load(everything.library, io.BytesIO(dump.encode()))
+    assert relevant(library) == before != []

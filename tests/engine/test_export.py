@@ -106,7 +106,8 @@ def test_nothing_is_overwritten_unasked_and_no_original_ever(search, folder, tmp
     (tmp_path / "linked").mkdir()
     os.symlink(tmp_path / "linked", folder / "linked")
     before = {path: path.read_bytes() for path in [*folder.rglob("*.png"), Path("example.png")]}
-    for target in ("example.png", folder / "a.txt", "shortcut/00.png", f"{folder}/linked/new/"):
+    inside = folder / "a.txt", "shortcut/00.png", f"{folder}/linked/new/", "linked/new/"
+    for target in ("example.png", *inside):
         with pytest.raises(picsift.PicsiftError, match=r"never writes|name of a picture"):
             search.export(target, force=True)
     for name in ("a.png", "a.html", "a.parquet"):

@@ -140,3 +140,17 @@ def test_a_damaged_or_missing_file_is_named(name):
         os.unlink(name) if content is None else Path(name).write_bytes(content)
         with pytest.raises(picsift.PicsiftError, match=name):
             vector_files.read(Path(name))
+
+
+@pytest.mark.parametrize("file", ["out.npy", "out.parquet"])
+def test_an_export_comes_back_whole_whatever_the_names_and_lengths(cli, folder, file):
+    (folder / "discs/00.png").rename(folder / os.fsdecode(b"caf\xe9.png"))
+    (folder / "discs/01.png").rename(folder / "two\nlines é.png")
+    with picsift.Collection(folder) as collection:
+        collection.index()
+        paths = [hit.path for hit in collection.browse()]
+        collection.add_feature("size", paths, np.arange(42)[:, None])
+        cli("features", "export", folder, "size", "--to", file)
+        cli("features", "import", folder, file, "--name", "again")
+        again = dict(zip(*collection.vectors("again", as_given=True), strict=True))
+        assert [again[path][0] for path in paths] == list(range(42))

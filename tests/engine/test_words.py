@@ -110,3 +110,8 @@ def test_a_failed_download_is_an_error_after_the_rest_is_indexed(folder):
             collection.index(text=True)
         assert collection.count() == 3 * PER_KIND
         assert collection.index().text_problem is None
+
+
+@pytest.mark.parametrize("text", ["flowers (not birds)", "flowers, NOT: birds"])
+def test_not_is_read_through_punctuation(text):
+    assert parse(text) == ("flowers", ("birds",))

@@ -3,7 +3,10 @@
 import asyncio
 from contextlib import asynccontextmanager
 
+from textual import events
+
 from picsift.tui.app import PicsiftApp
+from picsift.tui.keys import KEYS
 from picsift.tui.screens.gallery import Gallery
 from picsift.tui.terminal.facts import Terminal
 from picsift.tui.widgets.grid import Grid
@@ -46,7 +49,9 @@ class User:
             return False
         # While a dialog is open, other workers may be waiting for its answer.
         busy = [
-            w for w in self.app.workers if isinstance(w.node, Gallery | Grid) or not screen.is_modal
+            w
+            for w in self.app.workers
+            if isinstance(w.node, Gallery | Grid) or not screen.is_modal or w.group == KEYS
         ]
         return len(self.app.screen_stack) > 1 and not busy
 
@@ -54,6 +59,13 @@ class User:
         for key in keys:
             await self.pilot.press(key)
             await self.settle()
+
+    async def burst(self, *keys):
+        """All at once, as a slow link delivers them."""
+        for key in keys:
+            name = {"/": "slash", ".": "full_stop"}.get(key, key)
+            self.app.post_message(events.Key(name, key if len(key) == 1 else None))
+        await self.settle()
 
     async def mark(self, kind):
         """Press y on each picture of this kind, from the first tile on, and return their paths."""

@@ -3,7 +3,7 @@ import threading
 from textual import events
 
 import picsift
-from tests.pictures import KINDS, PER_KIND, draw, kinds_of
+from tests.pictures import KINDS, draw, kinds_of
 from tests.tui.driving import running
 
 
@@ -46,7 +46,7 @@ async def test_it_is_usable_while_indexing_goes_on(folder, tmp_path, monkeypatch
             assert "page 2 · 1 found" in user.text
             assert "Indexing" in user.text
             may_finish.set()
-            await user.until(lambda: f"of {len(KINDS) * PER_KIND} seen" in user.text)
+            await user.until(lambda: not user.app.bench.indexing)
 
 
 async def test_each_rating_key_shows_on_its_tile_and_is_stored(collection):

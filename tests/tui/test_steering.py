@@ -108,3 +108,22 @@ async def test_it_says_when_more_pages_will_not_pay(collection):
             await user.mark("discs")
             await user.press("enter")
         assert "unlikely to pay" in user.text
+
+
+async def test_keys_that_arrive_together_reach_the_dialog_that_the_first_one_opens(worded):
+    async with running(worded) as user:
+        await user.burst("y", "e", *"any.txt", "enter")
+        await user.until(lambda: "Exported 1 file" in user.text)
+        assert (os.path.exists("any.txt"), user.app.session.page_number) == (True, 1)
+        await user.burst(*"/checks", "enter")
+        await user.until(lambda: user.app.session.text == "checks")
+        await user.settle()
+        await user.burst(*"fdiscs", "enter")
+        await user.until(lambda: user.app.session.filter == picsift.Filter(path="discs"))
+
+
+async def test_the_cutoff_moves_to_the_cursor_though_that_picture_was_just_marked(collection):
+    session = collection.session(like=collection.folder / "discs/00.png")
+    async with running(collection, session) as user:
+        await user.press("r", "t", "right", "right", "n", "x")
+        assert session.cutoff().count == PER_KIND + 2

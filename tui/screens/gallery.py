@@ -15,6 +15,7 @@ from picsift.engine.session import Session
 from picsift.engine.summary import Summary
 from picsift.engine.viewing import preview
 from picsift.errors import PicsiftError
+from picsift.tui.keys import OPENING
 from picsift.tui.screens.closing import ClosesOnce
 from picsift.tui.widgets.frame import Frame
 from picsift.tui.widgets.grid import Grid
@@ -79,8 +80,13 @@ class Gallery(ClosesOnce[int]):
         """Whether keys may lead away from the pictures that are up now."""
         return self.grid.is_started and self.is_active and not self.is_turning
 
-    def perform(self, work: Callable[[], Awaitable[None]], *, turns: bool = False) -> None:
-        """Do a key's work after that of earlier keys, without holding up the screen."""
+    def perform(
+        self, work: Callable[[], Awaitable[None]], *, turns: bool = False, opens: bool = False
+    ) -> None:
+        """Do a key's work after that of earlier keys, without holding up the screen.
+
+        If it `opens` a dialog, later keys wait for that.
+        """
 
         async def in_turn() -> None:
             async with self.bench.turn:
@@ -96,7 +102,7 @@ class Gallery(ClosesOnce[int]):
                     self.messages.say(str(error), "problem")
 
         self._turns_pending += turns
-        self.run_worker(in_turn())
+        self.run_worker(in_turn(), group=OPENING if opens else "default")
 
     def go_to(self, index: int) -> None:
         index = max(min(index, len(self.grid.source) - 1), 0)

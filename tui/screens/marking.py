@@ -72,6 +72,7 @@ class Marking(Gallery):
             if not await to_thread(self.session.undo):
                 self.messages.say("There is nothing to undo.")
             elif self.session.page_number != page:
+                self.bench.doubtful_page = 0
                 await self.after_page_turned()
             elif changed := [n for n, now in self._ratings().items() if now != before.get(n)]:
                 self.grid.cursor = changed[0]
@@ -120,4 +121,4 @@ class Marking(Gallery):
                 dialog = ExportDialog(self.session, folder, marked, above, relevant=relevant)
                 self.app.push_screen(dialog, lambda news: self.messages.say(news or ""))
 
-        self.perform(work)
+        self.perform(work, opens=True)

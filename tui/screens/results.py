@@ -1,11 +1,13 @@
 """The whole folder, best first, with the cut-off drawn."""
 
 from asyncio import to_thread
+from collections.abc import Callable
 from dataclasses import replace
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
+from picsift.engine.cases import NEUTRAL
 from picsift.engine.cutoff import Cutoff
 from picsift.engine.ranking import Hit, Ranking
 from picsift.engine.summary import Summary
@@ -14,6 +16,7 @@ from picsift.tui.screens.steering import NO_CUTOFF
 from picsift.tui.widgets.frame import Frame
 from picsift.wording import about
 
+LOOKED_BACK = 1000
 HINT = "t goes to the cut-off · x moves it after this picture · d sharpens it"
 
 
@@ -54,20 +57,22 @@ class ResultsScreen(ListScreen):
         self.go_to(self._cutoff.count)
 
     def action_cut(self) -> None:
-        if hit := self.grid.current:
-            self._move_cutoff(hit)
+        if self.grid.current:
+            self._move_cutoff(self._count_up_to_cursor)
 
     def action_uncut(self) -> None:
         if self._cutoff.is_moved:
-            self._move_cutoff(None)
+            self._move_cutoff(lambda: None)
 
-    def _move_cutoff(self, last: Hit | None) -> None:
-        def move() -> None:
-            # Marks made on this screen have changed the order since it was drawn.
-            self.session.move_cutoff(self.session.ranking().index(last) + 1 if last else None)
+    def _count_up_to_cursor(self) -> int:
+        """Less those just marked no, which have gone to the end since this order was drawn."""
+        end = self.grid.cursor + 1
+        before = self.grid.source[max(end - LOOKED_BACK, 0) : end]
+        return end - sum((self.session.rating(hit) or NEUTRAL) < NEUTRAL for hit in before)
 
+    def _move_cutoff(self, count: Callable[[], int | None]) -> None:
         async def work() -> None:
-            await to_thread(move)
+            await to_thread(lambda: self.session.move_cutoff(count()))
             await self._reload()
 
         if not self._cutoff.left:

@@ -16,11 +16,11 @@ from rich.console import Console, RenderableType
 from textual import events
 from textual._compositor import CompositorUpdate
 from textual._xterm_parser import XTermParser
-from textual.app import App
 from textual.drivers.linux_driver import LinuxDriver
 from textual.geometry import Size
 from textual.screen import Screen
 
+from picsift.tui.keys import PacedApp
 from picsift.tui.terminal.facts import Terminal
 from picsift.tui.terminal.painter import Painter
 from picsift.tui.terminal.replies import ReplyFilter
@@ -30,7 +30,7 @@ TICK_SECONDS = 0.03
 Result = TypeVar("Result")
 
 
-class PaintedApp(App[Result]):
+class PaintedApp(PacedApp[Result]):
     def __init__(self, terminal: Terminal) -> None:
         super().__init__(driver_class=FilteringDriver)
         self.terminal = terminal
