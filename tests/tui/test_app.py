@@ -47,6 +47,8 @@ async def test_it_is_usable_while_indexing_goes_on(folder, tmp_path, monkeypatch
             assert "Indexing" in user.text
             may_finish.set()
             await user.until(lambda: not user.app.bench.indexing)
+            await user.press("b")
+            assert f"of {len(KINDS) * PER_KIND} seen" in user.text
 
 
 async def test_each_rating_key_shows_on_its_tile_and_is_stored(collection):
