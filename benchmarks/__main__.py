@@ -2,9 +2,20 @@
 
 import click
 
-from benchmarks import cutoff, duplicates, durability, find, speed, text_pass, wire, words
+from benchmarks import (
+    cutoff,
+    duplicates,
+    durability,
+    evolve,
+    find,
+    memory,
+    speed,
+    text_pass,
+    wire,
+    words,
+)
 
-BENCHMARKS = find, words, cutoff, duplicates, speed, text_pass, wire, durability
+BENCHMARKS = find, words, cutoff, duplicates, evolve, memory, speed, text_pass, wire, durability
 
 
 @click.group(commands=[benchmark.command for benchmark in BENCHMARKS])

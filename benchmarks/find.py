@@ -1,7 +1,7 @@
 """How much of a class a simulated user finds in ten pages, starting from one example."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Protocol
@@ -36,13 +36,15 @@ class YesOnly:
         self._session.rate({path: rating for path, rating in ratings.items() if rating > 3})
 
 
-def starts(paths: list[Path]) -> Iterator[tuple[Path, set[Path]]]:
-    """The first and the middle picture of each class, each with the rest of its class."""
+def starts(
+    paths: list[Path], places: Sequence[float] = (0, 0.5)
+) -> Iterator[tuple[Path, set[Path]]]:
+    """The pictures at these places of each class, each with the rest of its class."""
     classes = defaultdict(list)
     for path in sorted(paths):
         classes[path.parent].append(path)
     for members in classes.values():
-        for example in (members[0], members[len(members) // 2]):
+        for example in (members[int(len(members) * place)] for place in places):
             yield example, set(members) - {example}
 
 

@@ -16,6 +16,14 @@ def unit(vectors: NDArray[np.number]) -> Floats:
     return scaled
 
 
+def project(codes: NDArray[np.number], directions: Floats) -> Floats:
+    """`unit(codes) @ directions`, a few rows at a time, so that they stay in the CPU's cache."""
+    values = np.empty((len(codes), *directions.shape[1:]), np.float32)
+    for start in range(0, len(codes), 256):
+        values[start : start + 256] = unit(codes[start : start + 256]) @ directions
+    return values
+
+
 def quantise(vectors: Floats) -> Codes:
     """Keep each vector's direction in one byte a component; `unit` brings it back."""
     peaks = np.maximum(np.abs(vectors).max(axis=-1, keepdims=True), 1e-12)

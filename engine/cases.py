@@ -1,27 +1,45 @@
 """From what was said about pictures to the arrays that a strategy takes."""
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping, Set
+from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from picsift.engine.arrays import Integers, locate
+from picsift.engine.contents import Contents
 from picsift.engine.examples import Examples
+from picsift.engine.history import History, Origin
+from picsift.engine.learning.recall import Marks, Recollection
+from picsift.engine.memory import Memory
 from picsift.engine.space import Space
+from picsift.engine.stars import NEUTRAL
 from picsift.engine.strategies.base import Feedback, Pool
 from picsift.engine.words import Match, Words
 from picsift.errors import InputError
 
-YES, NEUTRAL, NO = 5, 3, 1
 PASSED_RATING, PASSED_TRUST = 2, 0.3
+
+
+@dataclass(frozen=True)
+class Means:
+    """What a collection lends to a session."""
+
+    contents: Contents
+    examples: Examples
+    words: Words
+    memory: Memory
 
 
 class Said(NamedTuple):
     ratings: Mapping[int, int]
     passed: Set[int]
     words: str
+    remembers: bool = True
 
 
 class Case(NamedTuple):
@@ -35,14 +53,13 @@ class Case(NamedTuple):
     match: Match | None
 
 
-def make_case(
-    space: Space, said: Said, paths: Mapping[int, bytes], examples: Examples, words: Words
-) -> Case:
-    match = words.match(space, said.words) if said.words else None
+def make_case(space: Space, said: Said, history: History, means: Means) -> Case:
+    match = means.words.match(space, said.words) if said.words else None
     hunches = match.values if match else np.zeros(len(space.pictures), np.float32)
     verdicts = dict.fromkeys(said.passed, PASSED_RATING) | dict(said.ratings)
-    pictures = np.array(sorted(verdicts), np.int64)
-    ratings = np.array([verdicts[key] for key in pictures.tolist()], np.int64)
+    origins = defaultdict(lambda: Origin(len(history.pages), ""), history.origins)
+    keys = sorted(verdicts, key=lambda key: (origins[key].page, key))
+    pictures, ratings = np.array(keys, np.int64), np.array([verdicts[k] for k in keys], np.int64)
     is_rated = np.isin(pictures, list(said.ratings))
     rows = locate(space.pictures, pictures)
     stars = np.full(len(space.pictures), NEUTRAL)
@@ -50,18 +67,23 @@ def make_case(
     is_open = np.ones(len(space.pictures), bool)
     is_open[rows[rows >= 0]] = False
 
-    vectors = examples.vectors(space, pictures, paths)
-    usable = vectors.any(axis=1) & (ratings != NEUTRAL)
-    liked = ratings > NEUTRAL
+    vectors = means.examples.vectors(space, pictures, history.paths)
+    usable, liked = np.asarray(vectors.any(axis=1)), ratings > NEUTRAL
     if space.lens.weights and liked.any() and not (liked & usable).any():
-        path = os.fsdecode(paths[int(pictures[liked][0])])
+        path = os.fsdecode(history.paths[int(pictures[liked][0])])
         raise InputError(
             f"{path} has no vector of '{space.lens.weights}', so nothing can be compared with it. "
             "Import one for it, or compare by other features."
         )
     trust = np.where(is_rated, 1, PASSED_TRUST).astype(np.float32)
-    own_hunches = np.where(rows >= 0, hunches[rows], np.float32(0))
-    feedback = Feedback(
-        vectors[usable], ratings[usable], trust[usable], own_hunches[usable], bool(match)
+    marks = Marks(
+        *(column[usable & (ratings != NEUTRAL)] for column in (vectors, rows, liked, trust))
     )
-    return Case(space, Pool(space.codes, hunches), feedback, stars, is_open, match)
+    recollection = means.memory.recall(space, marks) if said.remembers else Recollection([])
+    marked = Pool(vectors, np.where(rows >= 0, hunches[rows], 0), recollection(vectors, rows))
+    pages, reasons = (np.array([origins[key][n] for key in keys]) for n in range(2))
+    policy = partial(means.memory.policy, space)
+    feedback = Feedback(marked, ratings, trust, pages, reasons, bool(match), policy)
+    memories = recollection(space.codes, np.arange(len(space.pictures)))
+    pool = Pool(space.codes, hunches, memories, space.blend.facets)
+    return Case(space, pool, feedback.where(usable), stars, is_open, match)

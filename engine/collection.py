@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from picsift.engine import weights as weighting
 from picsift.engine.arrays import Floats, unit
-from picsift.engine.cases import NO, YES
+from picsift.engine.cases import Means
 from picsift.engine.checks import whole_number
 from picsift.engine.contents import Contents, StrPath
 from picsift.engine.examples import Examples
@@ -20,12 +20,14 @@ from picsift.engine.history import Journal
 from picsift.engine.imports import add_feature, given_vectors
 from picsift.engine.indexing.indexer import Indexer, IndexReport
 from picsift.engine.indexing.scan import existing_folder, require_picture_files
+from picsift.engine.memory import Memory
 from picsift.engine.progress import Listener, ignore
 from picsift.engine.query import tidy
 from picsift.engine.ranking import Ranking
 from picsift.engine.scope import Scope
-from picsift.engine.session import Means, Session
+from picsift.engine.session import Session
 from picsift.engine.space import Lens
+from picsift.engine.stars import NO, YES
 from picsift.engine.status import Status, status
 from picsift.engine.strategies import strategy_named
 from picsift.engine.words import Words
@@ -45,6 +47,7 @@ class Collection:
         self.library = Library(library)
         self._contents = Contents(self.folder, self.library)
         self.words = Words(self._contents)
+        self._memory = Memory(self.library.memory, None, save=False)  # for all unstored sessions
 
     def __enter__(self) -> Self:
         return self
@@ -138,8 +141,9 @@ class Collection:
         if text is not None and tidy(text) != journal.history.words:
             news.append(Event("words", value=tidy(text)))
         journal.record(news)
+        memory = Memory(self.library.memory, stored.id, save=save) if stored else self._memory
         session = Session(
-            Means(self._contents, examples, self.words),
+            Means(self._contents, examples, self.words, memory),
             journal,
             Lens(stored.weights, self._contents.home(stored.folder, journal.history.paths))
             if stored
@@ -169,6 +173,10 @@ class Collection:
             for key in self._contents.paths(key for key, names in rated.items() if names):
                 moved |= rated[key]
         return [info for info in sessions if info.folder == self.folder or info.name in moved]
+
+    def forget(self, *names: str, undo: bool = False) -> int:
+        """Reset the memory: these sessions, or all of yours, stay but no longer teach others."""
+        return self.library.sessions.forget(names, undo=undo)
 
     def browse(self, filter: Filter | None = None) -> Ranking:
         """Every picture in the order of its path, for reading in slices."""

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from picsift.engine.arrays import Integers
-from picsift.engine.cases import NEUTRAL, Case
+from picsift.engine.cases import Case
 from picsift.engine.learning import relevance
+from picsift.engine.stars import NEUTRAL
 from picsift.engine.strategies.auto import fit
 from picsift.engine.weights import ENOUGH
 
@@ -29,15 +30,15 @@ class Cutoff:
 class Outlook:
     """The odds of the pictures in scope that are rated neither yes nor no, best first.
 
-    They come from the default strategy's model. Another strategy's ranking is cut at the same
-    count, so a new strategy needs no calibration of its own.
+    They come from the default strategy's model, without its memory. Any other ranking is cut at
+    the same count, so a new strategy needs no calibration of its own.
     """
 
     def __init__(self, case: Case, scope: Integers) -> None:
         self._case = case
         self._yes = int((case.stars[scope] > NEUTRAL).sum())
-        model = fit(case.feedback)
-        scores = model(case.pool)
+        model = fit(case.feedback.forgetful())
+        scores, self._liked = model(case.pool.forgetful()), model.feedback.liked
         is_judged = case.match.is_covered if case.match else np.ones(len(scores), bool)
         self._coverage = float(is_judged[scope].mean()) if len(scope) else 1.0
         rows = scope[case.stars[scope] == NEUTRAL] if case.feedback.is_guiding else scope[:0]
@@ -48,7 +49,7 @@ class Outlook:
             evidence = (
                 scores[case.is_open & is_judged],
                 model.held_out(),
-                case.feedback.liked,
+                self._liked,
                 shortfall,
             )
             odds = relevance.fit_odds(relevance.Evidence(*evidence))
@@ -60,12 +61,12 @@ class Outlook:
         if not feedback.is_guiding or not self._coverage:
             return Cutoff(self._yes, None)
         waiting = self._log_odds[self._case.is_open[self._rows]]
-        low, high = relevance.count_range(waiting, self._doubt, feedback.liked)
+        low, high = relevance.count_range(waiting, self._doubt, self._liked)
         left = low, min(round(high / self._coverage), len(waiting))  # the words may find more yet
         is_dry = relevance.chance(waiting[:page_size]).sum() < POOR_PAGE * min(
             page_size, len(waiting)
         )
-        is_dry &= len(feedback.liked) >= MARKS_TO_JUDGE and self._coverage >= ENOUGH
+        is_dry &= len(self._liked) >= MARKS_TO_JUDGE and self._coverage >= ENOUGH
         return Cutoff(self._yes + self._above(level), left, level is not None, bool(is_dry))
 
     def level_at(self, count: int) -> float:

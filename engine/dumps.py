@@ -37,6 +37,7 @@ class DumpedSession(Struct, forbid_unknown_fields=True):
     updated: datetime
     steps: list[Annotated[list[DumpedEvent], Meta(min_length=1)]]
     weights: str = ""
+    remembered: bool = True
 
 
 class Dump(Struct, forbid_unknown_fields=True):
@@ -90,7 +91,14 @@ def _dumped(library: Library, info: SessionInfo) -> DumpedSession:
     ]
     folder = _text(os.fsencode(info.folder))
     return DumpedSession(
-        info.name, folder, info.strategy, info.seed, info.updated, dumped, info.weights
+        info.name,
+        folder,
+        info.strategy,
+        info.seed,
+        info.updated,
+        dumped,
+        info.weights,
+        info.remembered,
     )
 
 
@@ -110,16 +118,14 @@ def _whole(session: DumpedSession) -> WholeSession:
         for step in session.steps
     ]
     folder = Path(os.fsdecode(_raw(session.folder)))
-    updated = session.updated.timestamp()
-    return WholeSession(
-        session.name, folder, session.strategy, session.weights, session.seed, updated, steps
-    )
+    settings = session.strategy, session.weights, session.seed, session.updated.timestamp()
+    return WholeSession(session.name, folder, *settings, session.remembered, steps)
 
 
 def _checked_value(event: DumpedEvent) -> str:
     if event.kind == "words" and event.value:
         parse(event.value)
-    elif event.value and not math.isfinite(float(event.value)):
+    elif event.kind == "cut" and event.value and not math.isfinite(float(event.value)):
         raise ValueError(f"a cut-off is at {event.value}")
     return event.value
 

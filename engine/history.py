@@ -2,9 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from picsift.errors import InputError
 from picsift.store.sessions import PICTURELESS, Event, SessionInfo, SessionStore, Setting
+
+
+class Origin(NamedTuple):
+    page: int
+    """On which a picture was shown, or else after which it was first rated."""
+    reason: str
 
 
 class History:
@@ -20,6 +27,7 @@ class History:
         self.paths: dict[int, bytes] = {}
         """Every picture that was shown, given or rated, and where it was then."""
         self.pages: list[list[int]] = []
+        self.origins: dict[int, Origin] = {}
         self.words = ""
         self.cut: float | None = None
         """The log-odds at which the user has put the cut-off."""
@@ -39,8 +47,12 @@ class History:
             if event.kind not in PICTURELESS
             for version in self.kin.get(event.picture, [event.picture])
         ]
-        for kind, picture, rating, path, _ in events:
+        for kind, picture, rating, path, value in events:
             self.paths[picture] = path
+            if kind == "shown":
+                self.origins[picture] = Origin(len(self.pages) + 1, value)
+            else:
+                self.origins.setdefault(picture, Origin(len(self.pages), ""))
             if kind == "returned":
                 if picture not in self.ratings and picture not in self.passed:
                     del self.paths[picture]
@@ -57,6 +69,12 @@ class History:
     def liked_examples(self) -> list[bytes]:
         events = (event for step in self.steps.values() for event in step)
         return [event.path for event in events if event.kind == "example" and event.rating > 3]
+
+    def seen_after(self, events: Sequence[Event]) -> list[int]:
+        """The pictures that no page may show, once these events have happened too."""
+        returned = {event.picture for event in events if event.kind == "returned"}
+        rated = (event.picture for event in events if event.kind == "rated")
+        return [*(self.paths.keys() - returned), *self.ratings, *self.passed, *rated]
 
     def undoable_step(self) -> int | None:
         """The last step, unless it is part of the start: words, examples or the first page."""

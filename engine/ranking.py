@@ -1,7 +1,8 @@
 """Scored pictures, with the paths looked up only for those that are asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import repeat
 from pathlib import Path
 from typing import Protocol, overload
 
@@ -19,13 +20,17 @@ class Hit:
     box: tuple[float, float, float, float] | None = None
     picture: int = field(default=0, repr=False)
     """The hash that stands for the picture in the library."""
+    reason: str = field(default="", compare=False)
+    """On a page, where it came from, if its strategy says."""
 
 
-def as_hits(scope: Scope, pictures: Integers, scores: Floats) -> list[Hit]:
+def as_hits(
+    scope: Scope, pictures: Integers, scores: Floats, reasons: Iterable[str] = repeat("")
+) -> list[Hit]:
     paths = scope.paths(pictures.tolist())
     return [
-        Hit(paths[picture][0], score, picture=picture)
-        for picture, score in zip(pictures.tolist(), scores.tolist(), strict=True)
+        Hit(paths[picture][0], score, None, picture, reason)
+        for picture, score, reason in zip(pictures.tolist(), scores.tolist(), reasons, strict=False)
         if picture in paths
     ]
 

@@ -1,8 +1,8 @@
 """One search: its start, its pages and its ratings."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
 from typing import TypeVar
@@ -11,11 +11,10 @@ import numpy as np
 
 from picsift.engine import weights as weighting
 from picsift.engine.arrays import Floats, Integers, locate
-from picsift.engine.cases import NEUTRAL, YES, Case, Said, make_case
+from picsift.engine.cases import PASSED_RATING, Case, Means, Said, make_case
 from picsift.engine.checks import whole_number
-from picsift.engine.contents import Contents, StrPath, absolute
+from picsift.engine.contents import StrPath, absolute
 from picsift.engine.cutoff import Cutoff, Outlook
-from picsift.engine.examples import Examples
 from picsift.engine.export import Exported, export
 from picsift.engine.export.selection import Row, Selection
 from picsift.engine.filters import Filter
@@ -25,22 +24,14 @@ from picsift.engine.query import tidy
 from picsift.engine.ranking import Hit, Ranking, as_hits
 from picsift.engine.scope import Scope
 from picsift.engine.space import Lens, Space
+from picsift.engine.stars import NEUTRAL, YES
 from picsift.engine.strategies import strategy_named
+from picsift.engine.strategies.motives import Motives
 from picsift.engine.summary import Summary, summarise
-from picsift.engine.words import Words
 from picsift.errors import InputError
 from picsift.store.sessions import Event
 
 AnyPath = TypeVar("AnyPath", bound=StrPath)
-
-
-@dataclass(frozen=True)
-class Means:
-    """What a collection lends to a session."""
-
-    contents: Contents
-    examples: Examples
-    words: Words
 
 
 class Session:
@@ -117,7 +108,7 @@ class Session:
     def more_like(self, path: StrPath, *, unseen: Iterable[Hit] = ()) -> list[Hit]:
         """Rate a picture yes, and show the unseen pictures that are most like that one."""
         [event] = self._rating_events({path: YES})
-        case = self._case(Said({event.picture: YES}, set(), ""), self._space())
+        case = self._case(Said({event.picture: YES}, set(), "", remembers=False), self._space())
         return self._turn_page(case, [*_returns(unseen), event])
 
     def search_for(self, text: str | None, *, unseen: Iterable[Hit] = ()) -> list[Hit]:
@@ -135,7 +126,9 @@ class Session:
         case = self._case()
         rows = locate(case.space.pictures, self._history.pages[-1])
         rows = rows[np.isin(rows, self._scope.rows(case.space))]
-        return as_hits(self._scope, case.space.pictures[rows], self._score(case, rows))
+        pictures = case.space.pictures[rows]
+        reasons = [self._history.origins[picture].reason for picture in pictures.tolist()]
+        return as_hits(self._scope, pictures, self._score(case, rows), reasons)
 
     def rate(self, ratings: Mapping[AnyPath, int | None]) -> None:
         """Rate pictures by path: 1 and 2 are no, 3 is neutral, 4 and 5 are yes; None unrates."""
@@ -198,6 +191,25 @@ class Session:
         selection = Selection(rows, title, contents.folder, contents.library, progress or ignore)
         return export(selection, os.fspath(target), link=link, force=force)
 
+    def generations(self) -> list[float]:
+        """The mean stars of each page that has any. Passing over counts as two."""
+        stars = dict.fromkeys(self._history.passed, PASSED_RATING) | self._history.ratings
+        pages = ([stars[key] for key in page if key in stars] for page in self._history.pages)
+        return [sum(page) / len(page) for page in pages if page]
+
+    def motives(self) -> dict[str, float]:
+        """Each motive's Q value as things stand, highest first. Empty for other strategies."""
+        if not isinstance(strategy := strategy_named(self.strategy), Motives):
+            return {}
+        case = self._case()
+        return dict(Counter(strategy.values(case.pool, case.feedback)).most_common())
+
+    def replay(self) -> list[float]:
+        """Learn the motives' values afresh, and give the mean return after each epoch."""
+        strategy = strategy_named(self.strategy)
+        learner = strategy.learner if isinstance(strategy, Motives) else Motives().learner
+        return self._means.memory.returns(self._space(), learner)
+
     def use(self, strategy: str) -> None:
         """Go on with another strategy, which learns from all the ratings so far."""
         strategy_named(strategy)
@@ -234,10 +246,8 @@ class Session:
         return Said(self._history.ratings, self._history.passed, self._history.words)
 
     def _case(self, said: Said | None = None, space: Space | None = None) -> Case:
-        space, means = space or self._space(), self._means
-        return make_case(
-            space, said or self._said(), self._history.paths, means.examples, means.words
-        )
+        space = space or self._space()
+        return make_case(space, said or self._said(), self._history, self._means)
 
     def _outlook(self, case: Case) -> Outlook:
         return Outlook(case, self._scope.rows(case.space))
@@ -260,22 +270,21 @@ class Session:
 
     def _turn_page(self, case: Case, events: list[Event], doubtful: bool = False) -> list[Hit]:
         pictures, history = case.space.pictures, self._history
-        returned = {event.picture for event in events if event.kind == "returned"}
-        rated = (event.picture for event in events if event.kind == "rated")
-        seen = {*(history.paths.keys() - returned), *history.ratings, *history.passed, *rated}
         scope = self._scope.rows(case.space)
-        unseen = np.flatnonzero(~np.isin(scope, locate(pictures, list(seen))))
+        unseen = np.flatnonzero(~np.isin(scope, locate(pictures, history.seen_after(events))))
         count = whole_number("page_size", self.page_size, 1)
         if doubtful and case.feedback.is_guiding:
             rows = self._outlook(case).doubtful(history.cut, scope[unseen], count)
-            scores = self._score(case, rows)
+            scores, reasons = self._score(case, rows), [""] * len(rows)
         else:
             rng = np.random.default_rng([self.seed, self.page_number])
             strategy = strategy_named(self.strategy)
-            picks, scores = strategy.pick(case.pool[scope], case.feedback, unseen, count, rng)
+            picks, scores, reasons = strategy.pick(
+                case.pool[scope], case.feedback, unseen, count, rng
+            )
             rows = scope[picks]
-        hits = as_hits(self._scope, pictures[rows], scores)
-        shown = [Event("shown", hit.picture, 0, os.fsencode(hit.path)) for hit in hits]
+        hits = as_hits(self._scope, pictures[rows], scores, reasons)
+        shown = [Event("shown", hit.picture, 0, os.fsencode(hit.path), hit.reason) for hit in hits]
         self._journal.record(events + shown)
         return hits
 

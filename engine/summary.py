@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from picsift.engine.arrays import Integers, locate
-from picsift.engine.cases import NEUTRAL
 from picsift.engine.features import models
 from picsift.engine.history import History
 from picsift.engine.space import Space
+from picsift.engine.stars import NEUTRAL
 from picsift.engine.words import Match
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.engine.arrays import Codes, Floats, Integers, locate, unit
+from picsift.engine.arrays import Codes, Floats, Integers, locate, project
 from picsift.engine.contents import Contents
 from picsift.engine.features import RECIPES
 from picsift.engine.features.models import WORD_MODEL
@@ -82,9 +82,7 @@ class Words:
         wanted, unwanted = parse(text)
         directions = np.array([self._vector(part) for part in (wanted, *unwanted) if part])
         pictures, codes = self._texts = self._texts_of(space)
-        cosines = np.zeros((len(pictures), len(directions)), np.float32)
-        for start in range(0, len(pictures), 256):
-            cosines[start : start + 256] = unit(codes[start : start + 256]) @ directions.T
+        cosines = project(codes, directions.T)
         values, shortfall = np.zeros(len(space.pictures), np.float32), 0.0
         rows, is_covered = locate(space.pictures, pictures), locate(pictures, space.pictures) >= 0
         if len(pictures):

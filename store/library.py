@@ -14,6 +14,7 @@ from picsift.store.database import Database, connect
 from picsift.store.extras import Extras
 from picsift.store.facts import Facts
 from picsift.store.lineage import Lineage
+from picsift.store.memory import MemoryStore
 from picsift.store.sessions import SessionStore
 
 
@@ -31,6 +32,7 @@ class Library:
         self.facts = Facts(catalog)
         self.lineage = Lineage(catalog)
         self.sessions = SessionStore(sessions)
+        self.memory = MemoryStore(sessions)
         self.thumbnails = Thumbnails(self.directory / "cache" / "thumbnails")
         self.matrices = Matrices(self.directory / "cache" / "matrices")
 

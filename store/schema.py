@@ -57,6 +57,7 @@ SESSIONS = (
         weights   VARCHAR NOT NULL,   -- the features to compare by, or '' for the usual blend
         seed      BIGINT NOT NULL,
         updated   DOUBLE NOT NULL,    -- seconds since 1970
+        remembered BOOLEAN NOT NULL,  -- whether it teaches other sessions
         last_step INTEGER NOT NULL    -- never used twice, so an undo removes only its own step
     );
     CREATE TABLE events (
@@ -67,10 +68,17 @@ SESSIONS = (
         picture  BIGINT NOT NULL,
         rating   TINYINT NOT NULL,    -- 1 to 5, or 0 for none
         path     BLOB NOT NULL,       -- where the picture was at the time
-        value    VARCHAR NOT NULL     -- the words, or where the cut-off was put; no picture then
+        value    VARCHAR NOT NULL     -- the words, where the cut-off was put, or why it was shown
+    );
+    CREATE TABLE q_values (           -- what replaying the sessions taught; it can be learned again
+        lesson VARCHAR NOT NULL,      -- a hash of the ratings, pictures and learner that gave it
+        state  BIGINT NOT NULL,       -- the picture at the centre of a cluster
+        motive VARCHAR NOT NULL,
+        value  FLOAT NOT NULL
     );
     CREATE VIEW ratings AS
-        SELECT session, picture, last(rating ORDER BY step, position) AS rating
+        SELECT session, picture, last(rating ORDER BY step, position) AS rating,
+            min(step::BIGINT << 32 | position) AS moment
         FROM events WHERE kind IN ('example', 'rated')
         GROUP BY session, picture;
     """,

@@ -26,7 +26,7 @@ class Event(NamedTuple):
     rating: int = 0
     path: bytes = b""
     value: str = ""
-    """For the kinds that are about no picture."""
+    """For the kinds that are about no picture; for a shown one, why it was."""
 
 
 class WholeSession(NamedTuple):
@@ -36,6 +36,7 @@ class WholeSession(NamedTuple):
     weights: str
     seed: int
     updated: float
+    remembered: bool
     steps: list[list[Event]]
 
 
@@ -48,6 +49,7 @@ class SessionInfo:
     weights: str
     seed: int
     updated: datetime
+    remembered: bool
     pages: int
     yes: int
     no: int
@@ -75,7 +77,8 @@ class SessionStore:
                 numbered = (f"search-{number}" for number in itertools.count(1))
                 name = next(free for free in numbered if free not in taken)
             if name not in taken:
-                _insert(connection, WholeSession(name, folder, strategy, "", seed, time.time(), []))
+                new = WholeSession(name, folder, strategy, "", seed, time.time(), True, [])
+                _insert(connection, new)
             elif not _named(connection, name).folder.exists():  # it follows a folder that moved
                 move = "UPDATE sessions SET folder = ? WHERE name = ?"
                 connection.execute(move, [os.fsencode(folder), name])
@@ -117,6 +120,15 @@ class SessionStore:
     def delete(self, name: str) -> None:
         with self._transaction(write=True) as connection:
             _delete(connection, _named(connection, name).id)
+            connection.execute("DELETE FROM q_values")
+
+    def forget(self, names: Sequence[str] = (), *, undo: bool = False) -> int:
+        """Stop these sessions, or all, from teaching others. Returns how many that changed."""
+        with self._transaction(write=True) as connection:
+            chosen = [_named(connection, name).name for name in names] or list(_names(connection))
+            query = "UPDATE sessions SET remembered = ? WHERE remembered != ? AND name IN ?"
+            connection.execute("DELETE FROM q_values")
+            return int(scalar(connection, query, undo, undo, chosen))
 
     def delete_if_unrated(self, session: uuid.UUID) -> bool:
         with self._transaction(write=True) as connection:
@@ -150,6 +162,8 @@ class SessionStore:
     def retract(self, session: uuid.UUID, step: int) -> None:
         with self._transaction(write=True) as connection:
             connection.execute("DELETE FROM events WHERE session = ? AND step = ?", [session, step])
+            touch = "UPDATE sessions SET updated = ? WHERE session = ?"
+            connection.execute(touch, [time.time(), session])
 
 
 def _valid(name: str) -> str:
@@ -161,7 +175,7 @@ def _valid(name: str) -> str:
 def _insert(connection: Connection, whole: WholeSession) -> None:
     session, (name, folder, *settings, steps) = uuid.uuid4(), whole
     row = [session, _valid(name), os.fsencode(folder), *settings, len(steps)]
-    connection.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+    connection.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
     _insert_steps(connection, session, dict(enumerate(steps, 1)))
 
 
@@ -203,7 +217,7 @@ def _named(connection: Connection, name: str) -> SessionInfo:
 def _select(connection: Connection, condition: str, *parameters: object) -> list[SessionInfo]:
     rows = connection.execute(
         f"""
-        SELECT session, name, folder, strategy, weights, seed, updated,
+        SELECT session, name, folder, strategy, weights, seed, updated, remembered,
             (SELECT count(DISTINCT step) FROM events WHERE session = s.session AND kind = 'shown'),
             (SELECT count(*) FROM ratings WHERE session = s.session AND rating > 3),
             (SELECT count(*) FROM ratings WHERE session = s.session AND rating IN (1, 2)),

@@ -11,7 +11,12 @@ from picsift.engine.strategies import STRATEGIES
 from picsift.tui.screens.closing import ClosesOnce
 from picsift.tui.screens.gallery import Gallery
 from picsift.tui.screens.help import keys_by_meaning
-from picsift.wording import printable
+from picsift.wording import plural, printable
+
+VARIANTS = {
+    "auto:fresh": "The default, without what earlier searches taught",
+    "motives:unique": "Like motives, but the best one chooses alone",
+}
 
 
 class Palette(CommandPalette, ClosesOnce[None]):
@@ -25,12 +30,21 @@ def commands(screen: Gallery) -> Iterator[SystemCommand]:
             yield SystemCommand(
                 meaning, f"Key: {key}", partial(screen.app.simulate_key, bindings[0].key)
             )
-    for name, strategy in STRATEGIES.items():
+    descriptions = {name: strategy.description for name, strategy in STRATEGIES.items()}
+    for name, description in (descriptions | VARIANTS).items():
         if name != screen.session.strategy:
             use = partial(screen.perform, partial(to_thread, screen.session.use, name))
-            yield SystemCommand(f"Strategy: {name}", strategy.description, use)
+            yield SystemCommand(f"Strategy: {name}", description, use)
+    forget = partial(screen.perform, partial(_forget, screen))
+    yield SystemCommand("Reset the memory", "Your searches stay, but teach no others", forget)
     for feature in (None, *screen.bench.features):
         if feature != screen.session.weights:
             use = partial(screen.perform, partial(to_thread, screen.session.compare_by, feature))
             title = f"Compare by: {printable(feature or 'all features')}"
             yield SystemCommand(title, "From the next page on", use)
+
+
+async def _forget(screen: Gallery) -> None:
+    count = await to_thread(screen.bench.collection.forget)
+    way_back = "`picsift sessions forget --undo` takes that back."
+    screen.messages.say(f"Forgot {plural(count, 'session')}. {way_back}")

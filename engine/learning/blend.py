@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -36,6 +37,15 @@ class Blend:
         """A picture that has none of the features gets a zero row."""
         joined = _join(features, self.weights, self.parts)
         return self.joint(joined) * joined.any(axis=1, keepdims=True)
+
+    @cached_property
+    def facets(self) -> dict[str, Floats]:
+        """For each feature, the matrix that takes a blended vector back to about that feature."""
+        basis = self.joint.basis  # its columns are orthogonal, which makes this its pseudo-inverse
+        back = (basis / np.maximum((basis**2).sum(axis=0), 1e-12)).T
+        edges = np.cumsum([part.basis.shape[1] for part in self.parts.values()])
+        blocks = zip(self.parts, np.split(back, edges[:-1], axis=1), strict=True)
+        return {name: block / (np.linalg.norm(block, 2) + 1e-12) for name, block in blocks}
 
     def to_arrays(self) -> dict[str, Floats]:
         whitenings = {**self.parts, "": self.joint}

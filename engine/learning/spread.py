@@ -1,8 +1,25 @@
 """Choosing a few vectors that stand for many."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from picsift.engine.arrays import Floats, Integers
+from picsift.engine.arrays import Floats, Integers, unit
+
+CROWD = 1000
+MOST_PICKS = 100  # the rest of a longer tour is random, which by then is spread enough
+
+
+def tour(
+    pool: NDArray[np.number], known: Floats, unseen: Integers, count: int, rng: np.random.Generator
+) -> Integers:
+    """Unseen rows that are typical of the kinds which neither the seen nor the `known` show."""
+    drawn = rng.choice(unseen, min(len(unseen), CROWD + count), replace=False)
+    crowd, chosen = drawn[:CROWD], min(count, MOST_PICKS)
+    candidates = crowd[: max(len(crowd) // 2, chosen)]  # half, so seeds differ in small folders
+    seen = np.delete(np.arange(len(pool)), unseen)[:CROWD]
+    taken = np.vstack([unit(pool[seen]), known])
+    picks = representatives(unit(pool[candidates]), unit(pool[crowd]), taken, chosen)
+    return np.concatenate([drawn[picks], np.delete(drawn, picks)])[:count]
 
 
 def representatives(candidates: Floats, crowd: Floats, taken: Floats, count: int) -> Integers:

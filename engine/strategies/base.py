@@ -1,46 +1,67 @@
-"""What a strategy is, and the way that most of them fill a page."""
+"""What a strategy is given, and what it gives."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.engine.arrays import Codes, Floats, Integers, largest, unit
-from picsift.engine.learning.spread import representatives
-
-SPREAD_CROWD = 1000
-SPREAD_PICKS = 100  # the rest of a larger page is random, which by then is spread enough
+from picsift.engine.arrays import Floats, Integers, largest, unit
+from picsift.engine.learning.qlearning import QLearning
+from picsift.engine.learning.spread import tour
+from picsift.engine.stars import NEUTRAL
 
 
 @dataclass(frozen=True)
 class Pool:
-    """The pictures to choose from, one row each."""
+    """Pictures, one row each."""
 
-    codes: Codes
+    codes: NDArray[np.number]
     hunches: Floats
     """What the user's words say of each, in deviations above the average. Without words, 0."""
+    memories: Floats
+    """What earlier searches for the same thing say of each, up to about 1."""
+    facets: Mapping[str, Floats] = field(default_factory=dict)
+    """For each feature, the matrix that takes a row back to that feature alone."""
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def __getitem__(self, rows: Integers) -> "Pool":
-        is_all = len(rows) == len(self) and bool((np.diff(rows) > 0).all())
-        return self if is_all else Pool(self.codes[rows], self.hunches[rows])
+        if len(rows) == len(self) and (np.diff(rows) > 0).all():
+            return self
+        return Pool(self.codes[rows], self.hunches[rows], self.memories[rows], self.facets)
+
+    def forgetful(self) -> "Pool":
+        return replace(self, memories=np.zeros_like(self.memories))
+
+
+class Policy(NamedTuple):
+    """What stored searches have taught about motives."""
+
+    centres: Floats
+    """A picture is in the state of the nearest."""
+    values: Mapping[str, Floats]
+    """By motive, for each state."""
 
 
 @dataclass(frozen=True)
 class Feedback:
-    """What the user has said, one row a picture."""
+    """What the user has said, one row a picture, page by page."""
 
-    vectors: Floats
+    marked: Pool
     ratings: Integers
-    """1 and 2 are no, 4 and 5 are yes. Neutral ratings are left out."""
     trust: Floats
     """1 for a rating, and less for a picture that was only passed over."""
-    hunches: Floats
-    has_words: bool
+    pages: Integers
+    """On which each was shown, or after which it was rated."""
+    reasons: NDArray[Any]
+    """Why it was shown, if its strategy said."""
+    has_words: bool = False
+    policy: Callable[[QLearning], Policy | None] = lambda _: None
 
     @property
     def is_guiding(self) -> bool:
@@ -49,62 +70,70 @@ class Feedback:
 
     @property
     def liked(self) -> NDArray[np.bool_]:
-        return self.ratings > 3
+        return self.ratings > NEUTRAL
+
+    @cached_property
+    def vectors(self) -> Floats:
+        return unit(self.marked.codes)
+
+    def decided(self) -> "Feedback":
+        """Without the neutral ratings."""
+        return self.where(self.ratings != NEUTRAL)
+
+    def where(self, is_kept: NDArray[np.bool_]) -> "Feedback":
+        rows = np.flatnonzero(is_kept)
+        columns = "marked", "ratings", "trust", "pages", "reasons"
+        return replace(self, **{name: getattr(self, name)[rows] for name in columns})
+
+    def forgetful(self) -> "Feedback":
+        return replace(self, marked=self.marked.forgetful())
 
 
-class Strategy(Protocol):
+class Picks(NamedTuple):
+    rows: Integers
+    scores: Floats
+    reasons: list[str]
+    """For each, a word for where it came from, or ""."""
+
+
+class Strategy(ABC):
     """A strategy is pure: it keeps nothing, and its only chance comes from `rng`."""
 
-    description: str
+    description: ClassVar[str]
     """One line for users, in their words."""
 
+    def with_option(self, option: str) -> "Strategy":
+        """For the name `NAME:option`. A `ValueError` says what it takes."""
+        raise ValueError("no option")
+
+    @abstractmethod
     def score(self, pool: Pool, feedback: Feedback) -> Floats:
         """How much the user wants each row of the pool, from 0 to 1."""
 
     def pick(
-        self,
-        pool: Pool,
-        feedback: Feedback,
-        unseen: Integers,
-        count: int,
-        rng: np.random.Generator,
-    ) -> tuple[Integers, Floats]:
-        """The next page: `count` of the `unseen` rows, or all that are left, and their scores."""
+        self, pool: Pool, feedback: Feedback, unseen: Integers, count: int, rng: np.random.Generator
+    ) -> Picks:
+        """The next page, best first: `count` of the `unseen` rows, or all that are left.
 
-
-class BestFirst(ABC):
-    """Shows the highest scores. Until something is sought, it tours the collection instead."""
-
-    @abstractmethod
-    def score(self, pool: Pool, feedback: Feedback) -> Floats: ...
-
-    def pick(
-        self,
-        pool: Pool,
-        feedback: Feedback,
-        unseen: Integers,
-        count: int,
-        rng: np.random.Generator,
-    ) -> tuple[Integers, Floats]:
-        if feedback.is_guiding:
-            rows, scores = unseen, self.score(pool, feedback)[unseen]
+        Until something is sought, it tours the collection.
+        """
+        count = min(count, len(unseen))
+        if self.can_choose(feedback) and count:
+            rows, reasons = self.choose(pool, feedback, unseen, count, rng)
         else:
-            rows = _tour(pool.codes, feedback, unseen, count, rng)
-            scores = self.score(pool[rows], feedback)
-        best = largest(scores, count)
-        return rows[best], scores[best]
+            rows, reasons = tour(pool.codes, feedback.vectors, unseen, count, rng), [""] * count
+        scores = self.score(pool[rows], feedback)
+        order = largest(scores, count)
+        return Picks(rows[order], scores[order], [reasons[place] for place in order])
 
+    def can_choose(self, feedback: Feedback) -> bool:
+        return feedback.is_guiding
 
-def _tour(
-    pool: Codes, feedback: Feedback, unseen: Integers, count: int, rng: np.random.Generator
-) -> Integers:
-    drawn = rng.choice(unseen, min(len(unseen), SPREAD_CROWD + count), replace=False)
-    crowd, chosen = drawn[:SPREAD_CROWD], min(count, SPREAD_PICKS)
-    candidates = crowd[: max(len(crowd) // 2, chosen)]  # half, so seeds differ in small folders
-    seen = np.delete(np.arange(len(pool)), unseen)[:SPREAD_CROWD]
-    taken = np.vstack([unit(pool[seen]), feedback.vectors])
-    picks = representatives(unit(pool[candidates]), unit(pool[crowd]), taken, chosen)
-    return np.concatenate([drawn[picks], np.delete(drawn, picks)])[:count]
+    def choose(
+        self, pool: Pool, feedback: Feedback, unseen: Integers, count: int, rng: np.random.Generator
+    ) -> tuple[Integers, list[str]]:
+        """The rows of a page, and their reasons."""
+        return unseen[largest(self.score(pool, feedback)[unseen], count)], [""] * count
 
 
 def logistic(values: Floats) -> Floats:

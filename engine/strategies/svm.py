@@ -4,16 +4,17 @@ import numpy as np
 
 from picsift.engine.arrays import Floats
 from picsift.engine.learning.kernel import Expansion, kernel
-from picsift.engine.strategies.base import BestFirst, Feedback, Pool, logistic
+from picsift.engine.strategies.base import Feedback, Pool, Strategy, logistic
 
 COST = 3.0
 WORDS_WEIGHT = 0.25
 
 
-class Svm(BestFirst):
+class Svm(Strategy):
     description = "Draw a line between yes and no"
 
     def score(self, pool: Pool, feedback: Feedback) -> Floats:
+        feedback = feedback.decided()
         liked = feedback.liked
         has_both = liked.any() and not liked.all()
         margins = (_boundary if has_both else _closeness)(feedback)(pool.codes)

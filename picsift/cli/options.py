@@ -101,5 +101,8 @@ def _known_strategy(_: click.Context, __: click.Parameter, name: str | None) -> 
 
 
 strategy = click.option(
-    "--strategy", metavar="S", callback=_known_strategy, help="How to learn: auto (default) or svm."
+    "--strategy",
+    metavar="S",
+    callback=_known_strategy,
+    help="How to learn: auto (default), svm, evolve or motives.",
 )

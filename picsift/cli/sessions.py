@@ -7,7 +7,7 @@ import click
 
 from picsift.cli import options
 from picsift.cli.output import print_json, say
-from picsift.wording import printable
+from picsift.wording import plural, printable
 
 
 @click.group("sessions", invoke_without_command=True)
@@ -15,7 +15,7 @@ from picsift.wording import printable
 @options.library
 @click.pass_context
 def command(context: click.Context, as_json: bool, library: Path | None) -> None:
-    """List, rename, delete, dump or load your stored searches."""
+    """List, rename, delete, forget, dump or load your stored searches."""
     if context.invoked_subcommand is None:
         context.invoke(list_, as_json=as_json, library=library)
 
@@ -28,7 +28,7 @@ def list_(as_json: bool, library: Path | None) -> None:
     with options.open_library(library) as opened:
         sessions = opened.sessions.all()
     if as_json or options.inherited("as_json"):
-        fields = "name", "folder", "words", "strategy", "pages", "yes", "no"
+        fields = "name", "folder", "words", "strategy", "pages", "yes", "no", "remembered"
         print_json(
             [
                 {field: getattr(info, field) for field in fields}
@@ -66,6 +66,17 @@ def delete(name: str, library: Path | None) -> None:
     with options.open_library(library) as opened:
         opened.sessions.delete(name)
     say(f"Deleted '{name}'.")
+
+
+@command.command("forget")
+@click.argument("names", nargs=-1)
+@click.option("--undo", is_flag=True, help="Let them teach again.")
+@options.library
+def forget(names: tuple[str, ...], undo: bool, library: Path | None) -> None:
+    """Reset the memory: the named sessions, or all, stay but no longer teach new searches."""
+    with options.open_library(library) as opened:
+        count = opened.sessions.forget(names, undo=undo)
+    say(f"{'Remembered' if undo else 'Forgot'} {plural(count, 'session')}.")
 
 
 @command.command("dump")

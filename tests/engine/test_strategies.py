@@ -12,16 +12,17 @@ from picsift.engine.strategies.base import Feedback, Pool
 
 GROUPS = np.repeat(np.arange(4), 15)
 CODES = quantise(unit(np.eye(16)[GROUPS] + 0.15 * np.random.default_rng(0).normal(size=(60, 16))))
-POOL = Pool(CODES, np.zeros(len(CODES), np.float32))
+NOTHING = np.zeros(len(CODES), np.float32)
+POOL = Pool(CODES, NOTHING, NOTHING, {"half": np.eye(16, 8, dtype=np.float32)})
 
 each_strategy = pytest.mark.parametrize("strategy", STRATEGIES.values(), ids=STRATEGIES)
-any_ratings = st.dictionaries(st.integers(0, 59), st.sampled_from([1, 2, 4, 5]), max_size=60)
+any_ratings = st.dictionaries(st.integers(0, 59), st.integers(1, 5), max_size=60)
 
 
 def feedback(ratings, pool=POOL):
-    rows, stars = list(ratings), np.array(list(ratings.values()), np.int64)
-    trust, has_words = np.ones(len(stars), np.float32), pool.hunches.any()
-    return Feedback(unit(CODES[rows]), stars, trust, pool.hunches[rows], has_words)
+    rows, stars = np.array(list(ratings), np.int64), np.array(list(ratings.values()), np.int64)
+    trust, reasons = np.ones(len(stars), np.float32), np.full(len(stars), "half")
+    return Feedback(pool[rows], stars, trust, 0 * stars, reasons, pool.hunches.any())
 
 
 def page(strategy, ratings, count=8, seed=0):
@@ -32,7 +33,7 @@ def page(strategy, ratings, count=8, seed=0):
 @each_strategy
 @given(ratings=any_ratings, count=st.integers(1, 70))
 def test_a_page_is_full_unseen_best_first_and_repeatable(strategy, ratings, count):
-    rows, scores = page(strategy, ratings, count)
+    rows, scores, _ = page(strategy, ratings, count)
     assert len(set(rows)) == len(rows) == min(count, len(POOL) - len(ratings))
     assert not set(rows) & set(ratings)
     assert np.all(np.diff(scores) <= 0)
@@ -68,9 +69,9 @@ def test_only_no_leads_elsewhere(strategy):
 
 @each_strategy
 def test_words_lead_alone_and_are_refined_but_not_forgotten(strategy):
-    pool = Pool(CODES, np.array([2, 2, -1, -1], np.float32)[GROUPS])
+    pool = Pool(CODES, np.array([2, 2, -1, -1], np.float32)[GROUPS], NOTHING)
     rng = np.random.default_rng(0)
-    rows, _ = strategy.pick(pool, feedback({}, pool), np.arange(len(pool)), 30, rng)
+    rows, *_ = strategy.pick(pool, feedback({}, pool), np.arange(len(pool)), 30, rng)
     assert set(GROUPS[rows]) == {0, 1}
     scores = strategy.score(pool, feedback({0: 5, 1: 5, 45: 1}, pool))
     assert GROUPS[np.argsort(-scores)][:30].tolist() == [0] * 15 + [1] * 15
@@ -85,8 +86,8 @@ def test_a_used_up_pool_gives_an_empty_page(strategy):
 @each_strategy
 def test_a_trusted_mark_outweighs_a_weak_one_on_the_same_picture(strategy):
     def score(trust):
-        vectors, trust = unit(CODES[[0, 0, 15, 30]]), np.array([*trust, 1, 1], np.float32)
-        said = Feedback(vectors, np.array([5, 1, 5, 1]), trust, 0 * trust, False)
+        marked, trust = POOL[np.array([0, 0, 15, 30])], np.array([*trust, 1, 1], np.float32)
+        said = Feedback(marked, np.array([5, 1, 5, 1]), trust, np.zeros(4), np.full(4, ""))
         return strategy.score(POOL, said)[0]
 
     assert score([1, 0.3]) > score([0.3, 1])
@@ -95,7 +96,7 @@ def test_a_trusted_mark_outweighs_a_weak_one_on_the_same_picture(strategy):
 @each_strategy
 def test_a_page_of_thousands_is_filled(strategy):
     pool, rng = POOL[np.arange(3000) % len(POOL)], np.random.default_rng(0)
-    rows, _ = strategy.pick(pool, feedback({}), np.arange(len(pool)), 2500, rng)
+    rows, *_ = strategy.pick(pool, feedback({}), np.arange(len(pool)), 2500, rng)
     assert len(set(rows)) == 2500
 
 

@@ -3,7 +3,7 @@ import threading
 from textual import events
 
 import picsift
-from tests.pictures import KINDS, draw, kinds_of
+from tests.pictures import KINDS, PER_KIND, draw, kinds_of
 from tests.tui.driving import running
 
 

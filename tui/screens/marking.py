@@ -9,8 +9,8 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 from textual.message import Message
 
-from picsift.engine.cases import NEUTRAL, YES
 from picsift.engine.ranking import Hit
+from picsift.engine.stars import NEUTRAL, YES
 from picsift.tui.screens.export import ExportDialog
 from picsift.tui.screens.gallery import Gallery
 

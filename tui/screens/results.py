@@ -7,9 +7,9 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from picsift.engine.cases import NEUTRAL
 from picsift.engine.cutoff import Cutoff
 from picsift.engine.ranking import Hit, Ranking
+from picsift.engine.stars import NEUTRAL
 from picsift.engine.summary import Summary
 from picsift.tui.screens.lists import ListScreen
 from picsift.tui.screens.steering import NO_CUTOFF

@@ -11,10 +11,11 @@ from picsift.engine.filters import Filter
 from picsift.engine.query import tidy
 from picsift.engine.ranking import Hit
 from picsift.engine.summary import Summary
+from picsift.tui.screens.insight import insight, is_evolving
 from picsift.tui.screens.lists import BrowseScreen, ListScreen
 from picsift.tui.screens.results import ResultsScreen
 from picsift.tui.screens.tiles import Tiles
-from picsift.wording import about
+from picsift.wording import about, printable
 
 # While indexing runs, the first page waits for this many pages of pictures to choose from.
 PAGES_TO_START = 2
@@ -41,12 +42,18 @@ class SearchScreen(Tiles):
     _cutoff: Cutoff | None = None
     """As it stood when the page came: it takes a pass over all pictures, too much for each mark."""
     _found_then = 0
+    _insight = ""
 
     def position(self) -> str:
         is_partial = len(self.grid.hits) < len(self.grid.source)
-        return f"page {self.session.page_number}" + (
+        word = "generation" if is_evolving(self.session) else "page"
+        return f"{word} {self.session.page_number}" + (
             f" ({super().position()})" if is_partial else ""
         )
+
+    def label(self, hit: Hit, index: int) -> str:
+        name = super().label(hit, index)
+        return f"{printable(hit.reason)} · {name}" if hit.reason else name
 
     def show_summary(self, summary: Summary) -> None:
         super().show_summary(summary)
@@ -54,6 +61,8 @@ class SearchScreen(Tiles):
         is_settled = summary.yes == self._found_then and not self.bench.indexing
         if self.bench.doubtful_page == self.session.page_number:
             self.messages.hint(DOUBT_HINT)
+        elif self._insight:
+            self.messages.hint(self._insight)
         elif self.session.page_number == 1:
             self.messages.hint(
                 ENTER_HINT if any(map(self.session.rating, self.grid.hits)) else MARK_HINT
@@ -76,6 +85,7 @@ class SearchScreen(Tiles):
         summary = await to_thread(self.session.summary)
         if not self._cutoff:
             self._cutoff, self._found_then = await to_thread(self.session.cutoff), summary.yes
+        self._insight = await to_thread(insight, self.session)
         self.show_summary(summary)
 
     def on_mount(self) -> None:
