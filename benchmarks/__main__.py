@@ -1,24 +1,13 @@
 """python -m benchmarks NAME --data DIR [--json]"""
 
+from importlib import import_module
+
 import click
 
-from benchmarks import (
-    cutoff,
-    duplicates,
-    durability,
-    evolve,
-    find,
-    memory,
-    speed,
-    text_pass,
-    wire,
-    words,
-)
-
-BENCHMARKS = find, words, cutoff, duplicates, evolve, memory, speed, text_pass, wire, durability
+NAMES = "find words cutoff duplicates evolve memory weights speed text_pass wire durability"
 
 
-@click.group(commands=[benchmark.command for benchmark in BENCHMARKS])
+@click.group(commands=[import_module(f"benchmarks.{name}").command for name in NAMES.split()])
 def main() -> None:
     """Measure picsift. DIR holds labelled pictures as SET/CLASS/FILE; see docs/benchmarks.md."""
 

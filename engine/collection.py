@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from picsift.engine import available
 from picsift.engine import weights as weighting
 from picsift.engine.arrays import Floats, unit
 from picsift.engine.cases import Means
@@ -34,8 +35,10 @@ from picsift.engine.words import Words
 from picsift.errors import InputError, ModelUnavailable
 from picsift.store.library import Library
 from picsift.store.sessions import Event, SessionInfo
+from picsift.store.weightings import Weighting
 
 if TYPE_CHECKING:
+    from picsift.engine.comparing import Comparison
     from picsift.engine.duplicates import Duplicates
 
 
@@ -174,6 +177,28 @@ class Collection:
                 moved |= rated[key]
         return [info for info in sessions if info.folder == self.folder or info.name in moved]
 
+    def comparison(self, name: str, learner: str = "least-squares") -> "Comparison":
+        """Teach the weights called `name` what "similar" means, or go on with that."""
+        from picsift.engine.comparing import Comparison
+
+        return Comparison(self._contents, name, learner)
+
+    def weights(self) -> list[Weighting]:
+        """Your named weights, the most recently changed first."""
+        return self.library.weightings.all()
+
+    def delete_weights(self, name: str) -> None:
+        """With the judgements that they were learned from."""
+        self.library.weightings.delete(name)
+
+    def add_metadata(self, table: StrPath, *, force: bool = False) -> dict[str, str]:
+        """Store each column beside `path` as a feature. Returns each one's kind, by name."""
+        from picsift.engine import metadata
+
+        columns = metadata.read(self._contents, table, force=force)
+        metadata.store(self.library, columns)
+        return {name: column.kind for name, column in columns.items()}
+
     def forget(self, *names: str, undo: bool = False) -> int:
         """Reset the memory: these sessions, or all of yours, stay but no longer teach others."""
         return self.library.sessions.forget(names, undo=undo)
@@ -195,14 +220,14 @@ class Collection:
         With `as_given`, an imported feature's rows keep their lengths.
         """
         catalog = self.library.catalog
-        if weighting.known(feature, weighting.recipes(self.library)) in RECIPES:
+        if available.known(feature, available.recipes(self.library)) in RECIPES:
             pictures, codes = catalog.vectors(RECIPES[feature], catalog.pictures(self.folder))
             values = codes.astype(np.float32)
         else:
             pictures, values = given_vectors(self.library, feature)
         paths = self._contents.paths(pictures.tolist())
         if not paths and self.count():
-            raise weighting.lacked(feature)
+            raise available.lacked(feature)
         rows = {picture: row for row, picture in enumerate(pictures.tolist())}
         order = sorted(paths, key=lambda picture: paths[picture][0])
         values = values[[rows[key] for key in order]]

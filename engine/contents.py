@@ -2,11 +2,13 @@
 
 import os
 import threading
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from picsift.engine import weights as weighting
 from picsift.engine.progress import Listener, ignore
 from picsift.engine.space import Lens, Space, load_space
 from picsift.errors import InputError
@@ -27,7 +29,7 @@ def absolute(path: StrPath) -> Path:
 
 class Loaded(NamedTuple):
     space: Space
-    revision: int
+    revision: tuple[int, weighting.Mix | None]
     pictures: int
     """How many the folder itself had then."""
 
@@ -60,7 +62,8 @@ class Contents:
     def _load(self, lens: Lens, listener: Listener) -> Space:
         with self._loading:
             catalog, loaded = self.library.catalog, self._spaces.get(lens)
-            revision = catalog.revision()
+            mix = weighting.kept(self.library, lens.weights) if lens.weights else None
+            revision = catalog.revision(), mix
             if not loaded or revision != loaded.revision:
                 space = load_space(self.library, self.folder, lens, listener)
                 size = catalog.counts(self.folder)[1] if lens.home else len(space.pictures)
@@ -127,6 +130,9 @@ class Contents:
             lambda path: self.folder / os.path.expanduser(path),
             Path,
             lambda path: self.folder / from_printable(path),  # as picsift writes odd names
+            lambda path: self.folder / path.replace("\\", "/"),
+            lambda path: self.folder / unicodedata.normalize("NFC", path),
+            lambda path: self.folder / unicodedata.normalize("NFD", path),  # as a Mac names files
         ]
         found: list[int | None] = [None] * len(paths)
         for spell in spellings:
@@ -137,10 +143,17 @@ class Contents:
         return found
 
     def _look_up(self, paths: Sequence[Path]) -> list[int | None]:
-        plain = [os.fsencode(path) for path in paths]
+        plain = [_raw(path) for path in paths]
         known = self.library.catalog.pictures_at(plain)
         real = {
             raw: os.path.realpath(raw) for raw in plain if raw not in known and b"\0" not in raw
         }
         known |= self.library.catalog.pictures_at(list(real.values())) if real else {}
         return [known.get(real.get(raw, raw)) for raw in plain]
+
+
+def _raw(path: Path) -> bytes:
+    try:
+        return os.fsencode(path)
+    except UnicodeEncodeError:  # a name from a table, under a locale that lacks its letters
+        return str(path).encode(errors="surrogateescape")

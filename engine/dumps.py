@@ -1,4 +1,4 @@
-"""Sessions as plain JSON, for backups and for moving to another library."""
+"""Sessions and named weights as plain JSON, for backups and for moving to another library."""
 
 import json
 import math
@@ -15,15 +15,19 @@ from picsift.engine.query import parse
 from picsift.engine.strategies import strategy_named
 from picsift.errors import InputError
 from picsift.store.library import Library
+from picsift.store.names import valid_name
 from picsift.store.sessions import Event, EventKind, SessionInfo, WholeSession
+from picsift.store.weightings import Judgements, Weighting, WholeWeighting
 
 FORMAT = 1
 LARGEST_BYTES = 500_000_000
 
+Hash = Annotated[str, Meta(pattern="^[0-9a-fA-F]{16}$")]
+
 
 class DumpedEvent(Struct, forbid_unknown_fields=True, omit_defaults=True):
     kind: EventKind
-    picture: Annotated[str, Meta(pattern="^[0-9a-fA-F]{16}$")]
+    picture: Hash
     path: str
     rating: Annotated[int, Meta(ge=0, le=5)]
     value: str = ""
@@ -40,20 +44,36 @@ class DumpedSession(Struct, forbid_unknown_fields=True):
     remembered: bool = True
 
 
+class DumpedWeights(Struct, forbid_unknown_fields=True):
+    name: str
+    weights: Annotated[dict[str, Annotated[float, Meta(gt=0, le=1)]], Meta(min_length=1)]
+    pairs: Annotated[
+        list[tuple[Hash, Hash, Annotated[float, Meta(ge=-1e300, le=1e300)], bool]],
+        Meta(min_length=1),
+    ]
+
+
 class Dump(Struct, forbid_unknown_fields=True):
     picsift_sessions: int
     """The version of this format."""
     sessions: list[DumpedSession]
+    weights: list[DumpedWeights] = []
 
 
 def dump(library: Library, names: Sequence[str] = ()) -> str:
     chosen = [library.sessions.named(name) for name in names] or library.sessions.all()
-    whole = Dump(FORMAT, [_dumped(library, info) for info in chosen])
+    used = {info.weights for info in chosen}
+    weights = [one for one in library.weightings.all() if not names or one.name in used]
+    whole = Dump(
+        FORMAT,
+        [_dumped(library, info) for info in chosen],
+        [_dumped_weights(library, one) for one in weights],
+    )
     return json.dumps(msgspec.to_builtins(whole), indent=1)
 
 
 def load(library: Library, file: BinaryIO) -> list[tuple[str, str | None]]:
-    """Add all the sessions or none. Returns each one's name, and the name that it is stored under:
+    """Add all of it or nothing. Returns each one's name, and the name that it is stored under:
     another if that was taken, and None if the same session was there already.
     """
     try:
@@ -66,15 +86,28 @@ def load(library: Library, file: BinaryIO) -> list[tuple[str, str | None]]:
             raise InputError(
                 "This dump is in another version's format. Upgrade picsift to load it."
             )
-        sessions = [_whole(session) for session in msgspec.convert(plain, Dump).sessions]
+        dumped = msgspec.convert(plain, Dump)
+        sessions = [_whole(session) for session in dumped.sessions]
+        weights = [_whole_weights(one) for one in dumped.weights]
     except InputError:
         raise
     except (ValueError, RecursionError, OverflowError) as error:
         raise InputError(
             f"Nothing was loaded: {error}. Give a file that `picsift sessions dump` wrote."
         ) from error
-    stored_as = library.sessions.add(sessions)
-    return [(session.name, name) for session, name in zip(sessions, stored_as, strict=True)]
+    names = [one.name for one in dumped.weights] + [one.name for one in dumped.sessions]
+    return list(zip(names, library.sessions.add(sessions, weights), strict=True))
+
+
+def _dumped_weights(library: Library, weighting: Weighting) -> DumpedWeights:
+    columns = (column.tolist() for column in library.weightings.judgements(weighting.name))
+    pairs = [(_hex(a), _hex(b), level, flag) for (a, b), level, flag in zip(*columns, strict=True)]
+    return DumpedWeights(weighting.name, weighting.weights, pairs)
+
+
+def _whole_weights(dumped: DumpedWeights) -> WholeWeighting:
+    rows = [(_key(one), _key(other), level, flag) for one, other, level, flag in dumped.pairs]
+    return WholeWeighting(valid_name(dumped.name), Judgements.of(rows), dumped.weights)
 
 
 def _dumped(library: Library, info: SessionInfo) -> DumpedSession:
@@ -83,7 +116,7 @@ def _dumped(library: Library, info: SessionInfo) -> DumpedSession:
     now = library.lineage.kin([event.picture for step in steps for event in step], present=True)
     dumped = [
         [
-            DumpedEvent(kind, version.to_bytes(8, signed=True).hex(), _text(path), rating, value)
+            DumpedEvent(kind, _hex(version), _text(path), rating, value)
             for kind, picture, rating, path, value in step
             for version in now.get(picture, [picture])
         ]
@@ -108,7 +141,7 @@ def _whole(session: DumpedSession) -> WholeSession:
         [
             Event(
                 e.kind,
-                int.from_bytes(bytes.fromhex(e.picture), signed=True),
+                _key(e.picture),
                 e.rating,
                 _raw(e.path),
                 _checked_value(e),
@@ -128,6 +161,14 @@ def _checked_value(event: DumpedEvent) -> str:
     elif event.kind == "cut" and event.value and not math.isfinite(float(event.value)):
         raise ValueError(f"a cut-off is at {event.value}")
     return event.value
+
+
+def _hex(picture: int) -> str:
+    return picture.to_bytes(8, signed=True).hex()
+
+
+def _key(text: str) -> int:
+    return int.from_bytes(bytes.fromhex(text), signed=True)
 
 
 def _text(path: bytes) -> str:

@@ -7,13 +7,16 @@ from pathlib import Path
 
 import numpy as np
 
+from picsift.engine import available
 from picsift.engine.arrays import Codes, Floats, Integers, locate, unit
 from picsift.engine.contents import StrPath, absolute
 from picsift.engine.features import BUILT_IN, RECIPES
 from picsift.engine.features.models import MODELS, PICTURE_MODEL, Model
 from picsift.engine.indexing import scan
-from picsift.engine.space import Space, read_features
+from picsift.engine.learning.scales import Values
+from picsift.engine.space import Space
 from picsift.errors import InputError, UnreadablePicture
+from picsift.store.facts import facts_of
 from picsift.store.library import Library
 
 
@@ -23,6 +26,7 @@ class Examples:
         self._folder = folder
         self._save = save
         self._described: dict[int, dict[str, Codes]] = {}
+        self._facts: dict[int, dict[str, float]] = {}
 
     def admit(self, example: StrPath) -> tuple[int, Path]:
         """The picture in an example file, described now unless the library has it."""
@@ -47,22 +51,30 @@ class Examples:
             outsiders = np.sort(pictures[rows < 0])
             parts = space.blend.parts
             features = {
-                name: self._feature(recipe, len(parts[name].mean), outsiders, paths)
+                name: self._feature(name, recipe, len(parts[name].whitening.mean), outsiders, paths)
                 for name, recipe in space.recipes.items()
             }
             vectors[rows < 0] = space.blend(features)[locate(outsiders, pictures[rows < 0])]
         return vectors
 
     def _feature(
-        self, recipe: str, width: int, pictures: Integers, paths: Mapping[int, bytes]
-    ) -> Floats:
+        self, name: str, recipe: str, width: int, pictures: Integers, paths: Mapping[int, bytes]
+    ) -> Values:
         """Unit vectors for these sorted pictures, and zeros where none is to be had."""
-        [stored] = read_features(self._library.catalog, {recipe: recipe}, pictures).values()
+        stored = available.read(self._library, {name: recipe}, pictures)[name]
+        if available.is_metadata(recipe):
+            return self._with_facts(name, pictures, stored)
         vectors = stored if stored.size else np.zeros((len(pictures), width), np.float32)
         for row in np.flatnonzero(~vectors.any(axis=1)):
             picture = int(pictures[row])
             vectors[row] = self._fresh(picture, recipe, Path(os.fsdecode(paths[picture])))
         return vectors
+
+    def _with_facts(self, name: str, pictures: Integers, stored: Values) -> Values:
+        """An example that was described without being saved has its facts only here."""
+        for row, picture in enumerate(pictures.tolist()):
+            stored[row] = self._facts.get(picture, {}).get(name, stored[row])
+        return stored
 
     def _fresh(self, picture: int, recipe: str, path: Path) -> Floats | float:
         """A vector that the catalogue lacks, as when the model came after the example did."""
@@ -82,5 +94,6 @@ class Examples:
         with Workers(1, graphs) as workers:
             record = workers.describe(path, [NO_MODEL, *graphs]).record(picture)
         self._described.setdefault(picture, {}).update(record.vectors)
+        self._facts[picture] = facts_of(record.width, record.height, record.taken)
         if self._save:  # so that the session resumes even when the file is gone
             self._library.catalog.add([], [record])

@@ -9,9 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from picsift.engine.arrays import Codes, Floats, Integers, locate, quantise
+from picsift.engine.available import OWN, is_metadata, known
 from picsift.engine.contents import Contents, StrPath
-from picsift.engine.features import RECIPES
-from picsift.engine.weights import known
 from picsift.errors import InputError, TargetExists
 from picsift.store.library import Library
 
@@ -23,7 +22,7 @@ def add_feature(
     contents: Contents, name: str, paths: Sequence[StrPath], vectors: ArrayLike, *, force: bool
 ) -> int:
     """Store all or nothing, beside what the feature has already. Returns how many pictures."""
-    if name in RECIPES:
+    if name in OWN:
         raise InputError(f"'{name}' is one of picsift's own features. Choose another name.")
     if not re.fullmatch(r"\w[\w.-]{0,59}", name):
         raise InputError(f"Cannot call a feature '{name}'. Use up to 60 letters, digits, - or _.")
@@ -49,21 +48,23 @@ def add_feature(
         raise TargetExists(f"'{name}' has other vectors for these pictures. Add --force.")
     given = np.vstack([old[again < 0].reshape(-1, rows.shape[1]), rows[first]])
     everyone = np.concatenate([old_pictures[again < 0], pictures])
-    contents.library.extras.replace(name, everyone, given, _comparable(given))
+    contents.library.extras.replace(name, "vectors", everyone, given, _comparable(given))
     return len(pictures)
 
 
 def delete_feature(library: Library, name: str) -> None:
     imported = library.extras.imported()
-    if name in RECIPES or not imported:
+    if name in OWN or not imported:
         raise InputError(f"'{name}' is not an imported feature, and only those can be deleted.")
     nothing = np.empty(0, np.int64)
-    library.extras.replace(known(name, imported), nothing, nothing, nothing)
+    library.extras.replace(known(name, imported), "vectors", nothing, nothing, nothing)
 
 
 def given_vectors(library: Library, name: str) -> tuple[Integers, Floats]:
     """An imported feature's pictures and values, as they came."""
     recipes = library.extras.imported().get(name)
+    if name in OWN or (recipes and is_metadata(recipes.recipe)):
+        raise InputError(f"'{name}' is metadata, and has no vectors. Choose another name.")
     recipe = recipes.given if recipes else ""
     pictures, raw = library.catalog.vectors(recipe, library.catalog.described([recipe]))
     return pictures, raw.view(np.float32)

@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from picsift.engine import available
 from picsift.engine import weights as weighting
-from picsift.engine.arrays import Codes, Floats, Integers, locate, quantise, unit
-from picsift.engine.learning.blend import Blend
+from picsift.engine.arrays import Codes, Integers, locate, quantise
+from picsift.engine.learning.blend import Blend, can_compare
 from picsift.engine.progress import Listener, Stage
 from picsift.errors import InputError
-from picsift.store.catalog import Catalog, Coverage
+from picsift.store.catalog import Coverage
 from picsift.store.library import Library
 
 SAMPLE = 4096
@@ -56,22 +57,20 @@ class Space(Matrix):
 def load_space(library: Library, folder: Path, lens: Lens, listener: Listener) -> Space:
     """The folder's space, from the cache as far as that still holds."""
     catalog = library.catalog
-    revision, recipes = catalog.revision(), weighting.recipes(library)
+    revision, recipes = catalog.revision(), available.recipes(library)
     places = {place: place == lens.home for place in (folder, lens.home) if place}
     coverages = {
-        place: _by_name(catalog.coverage(place, gone_too=is_home), recipes)
+        place: available.coverage(library, place, recipes, gone_too=is_home)
         for place, is_home in places.items()
     }
     shares = {place: _shares(coverage) for place, coverage in coverages.items()}
     if not shares[folder]:
         raise InputError(f"No pictures are indexed in {folder}. Run `picsift index` on it first.")
     least = {name: min(some[name] for some in shares.values() if some) for name in recipes}
-    weights = weighting.kept(lens.weights, recipes) if lens.weights else weighting.usual(least)
-    for name in weights:
-        if not shares[folder][name]:
-            raise weighting.lacked(name)
-    recipes = {name: recipes[name] for name in weights}
-    method = repr([CACHE_VERSION, recipes, weights])
+    mix = weighting.kept(library, lens.weights) if lens.weights else weighting.usual(least, recipes)
+    mix = weighting.usable(mix, shares[folder], recipes)
+    weights, recipes = mix.weights, {name: recipes[name] for name in mix.weights}
+    method = repr([CACHE_VERSION, recipes, mix])
     contents = repr([[some[name] for name in ("colour", *weights)] for some in coverages.values()])
 
     slot = cache_slot(folder, lens, "weighted" if lens.weights else "usual")
@@ -80,7 +79,7 @@ def load_space(library: Library, folder: Path, lens: Lens, listener: Listener) -
     if not matrix or str(arrays["contents"]) != contents:
         each = [catalog.pictures(place, gone_too=is_home) for place, is_home in places.items()]
         pictures = np.unique(np.concatenate(each))
-        matrix = _build(catalog, pictures, recipes, weights, matrix, listener)
+        matrix = _build(library, pictures, recipes, mix, matrix, listener)
         matrix = replace(matrix, is_complete=all(least[name] == 1 for name in weights))
         if catalog.revision() == revision:  # otherwise `contents` may not say what was read
             labels = {"method": method, "contents": contents}
@@ -93,50 +92,38 @@ def cache_slot(folder: Path, lens: Lens, kind: str) -> tuple[Path, str]:
     return (lens.home, f"{kind}-applied") if lens.home else (folder, kind)
 
 
-def read_features(
-    catalog: Catalog, recipes: Mapping[str, str], pictures: Integers
-) -> dict[str, Floats]:
-    """Unit vectors for these sorted pictures, and zero rows where the catalogue has none."""
-    features = {}
-    for name, recipe in recipes.items():
-        found, codes = catalog.vectors(recipe, pictures)
-        features[name] = np.zeros((len(pictures), codes.shape[1]), np.float32)
-        features[name][locate(pictures, found)] = unit(codes)
-    return features
-
-
-def _by_name(coverage: Mapping[str, Coverage], recipes: Mapping[str, str]) -> dict[str, Coverage]:
-    return {name: coverage.get(recipe, Coverage(0, 0)) for name, recipe in recipes.items()}
-
-
 def _shares(coverage: Mapping[str, Coverage]) -> dict[str, float]:
     total = max(some.pictures for some in coverage.values())
     return {name: some.pictures / total for name, some in coverage.items() if total}
 
 
 def _build(
-    catalog: Catalog,
+    library: Library,
     pictures: Integers,
     recipes: Mapping[str, str],
-    weights: Mapping[str, float],
+    mix: weighting.Mix,
     earlier: Matrix | None,
     listener: Listener,
 ) -> Matrix:
     sample = pictures[:SAMPLE]
     if not (earlier and earlier.is_complete and np.array_equal(earlier.pictures[:SAMPLE], sample)):
-        features = read_features(catalog, recipes, sample)
-        for name in (name for name in features if not features[name].size):
-            raise InputError(f"Too few pictures here have the feature '{name}' to compare by it.")
-        blend = Blend.fit(features, weights)
+        features = available.read(library, recipes, sample)
+        lacking = [name for name, values in features.items() if not can_compare(values)]
+        if len(lacking) > (len(features) - 1 if mix.is_learned else 0):
+            raise InputError(
+                f"Too few pictures here have the feature '{lacking[0]}', or differ in it, to "
+                "compare by it. Choose other --weights."
+            )
+        blend = Blend.fit(features, mix.weights, whiten=not mix.is_learned)
         earlier = Matrix(sample, quantise(blend(features)), blend, False)
     rows = locate(earlier.pictures, pictures)
     codes = earlier.codes[rows]
-    new = locate(pictures, catalog.in_storage_order(pictures[rows < 0]))
+    new = locate(pictures, library.catalog.in_storage_order(pictures[rows < 0]))
     stage = Stage(listener, "Preparing the search", len(new), "pictures")
     for start in range(0, len(new), ROWS_AT_ONCE):
         stage.report(start)
         chunk = np.sort(new[start : start + ROWS_AT_ONCE])
-        codes[chunk] = quantise(earlier.blend(read_features(catalog, recipes, pictures[chunk])))
+        codes[chunk] = quantise(earlier.blend(available.read(library, recipes, pictures[chunk])))
     return replace(earlier, pictures=pictures, codes=codes)
 
 

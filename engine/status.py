@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from picsift.engine.available import recipes
 from picsift.engine.features import RECIPES, models
 from picsift.engine.indexing.indexer import Skipped
-from picsift.engine.weights import recipes
 from picsift.store.library import Library
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,11 +11,10 @@ from picsift.engine.arrays import Floats
 from picsift.engine.export.tables import as_unicode, path_list
 from picsift.engine.imaging.formats import SUFFIXES
 from picsift.engine.targets import outside, writing
+from picsift.engine.user_tables import read_text
 from picsift.errors import InputError
 from picsift.store import parquet
 from picsift.store.database import objects
-
-LARGEST_LIST_BYTES = 1_000_000_000
 
 
 def read(file: Path, paths: Path | None = None) -> tuple[list[str], NDArray[Any]]:
@@ -27,10 +25,11 @@ def read(file: Path, paths: Path | None = None) -> tuple[list[str], NDArray[Any]
                 raise InputError(f"{file} holds its own paths. Leave out --paths.")
             return _read_parquet(file)
         vectors = _read_array(file)
+        if not (paths or file.with_suffix(".txt").exists()):
+            raise InputError(f"There is no {file.with_suffix('.txt')}. Name the list with --paths.")
         return _read_list(paths or file.with_suffix(".txt")), vectors
     except OSError as error:
-        advice = "" if paths or error.filename == str(file) else " Name the list with --paths."
-        raise InputError(f"Cannot read {error.filename}: {error.strerror}.{advice}") from error
+        raise InputError(f"Cannot read {file}: {error.strerror}. Check the path.") from error
 
 
 def write(
@@ -66,10 +65,7 @@ def _read_array(file: Path) -> NDArray[Any]:
 
 def _read_list(file: Path) -> list[str]:
     """One path a line, bare or in quotes. Blank lines, and a heading, are passed over."""
-    if file.stat().st_size > LARGEST_LIST_BYTES:
-        raise InputError(f"{file} is over {LARGEST_LIST_BYTES // 10**9} GB. Import it in parts.")
-    text = charset_normalizer.from_bytes(file.read_bytes()).best()
-    lines = [_unquoted(line.strip()) for line in str(text or "").replace("\r", "\n").split("\n")]
+    lines = [_unquoted(line.strip()) for line in read_text(file).replace("\r", "\n").split("\n")]
     is_path = [line.lower().endswith(tuple(SUFFIXES)) for line in lines]
     if not any(is_path):
         raise InputError(f"{file} names no picture. It must have one path a line.")

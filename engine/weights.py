@@ -3,7 +3,9 @@
 import math
 from collections.abc import Collection, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
+from picsift.engine import available
 from picsift.engine.features import RECIPES
 from picsift.errors import InputError
 from picsift.store.library import Library
@@ -21,37 +23,38 @@ TEXT_WEIGHT, IMPORTED_WEIGHT = 1.7, 1.7
 ENOUGH = 0.9  # of the pictures must have a feature before it is used unasked
 
 
-def recipes(library: Library) -> dict[str, str]:
-    """Every feature's recipe, by name: picsift's own, then the imported ones."""
-    return RECIPES | {name: kinds.recipe for name, kinds in library.extras.imported().items()}
+class Mix(NamedTuple):
+    weights: Mapping[str, float]
+    is_learned: bool = False
+    """Then they are to give exactly the distance that was learned."""
 
 
-def usual(shares: Mapping[str, float]) -> dict[str, float]:
+def usual(shares: Mapping[str, float], recipes: Mapping[str, str]) -> Mix:
     """`shares` says, for each feature, how much of the folder has it."""
-    further = {"text": TEXT_WEIGHT} | {n: IMPORTED_WEIGHT for n in shares if n not in RECIPES}
+    imported = [n for n in shares if n not in RECIPES and not available.is_metadata(recipes[n])]
+    further = {"text": TEXT_WEIGHT} | dict.fromkeys(imported, IMPORTED_WEIGHT)
     base = WITH_MODEL if shares["visual"] >= ENOUGH else WITHOUT_MODEL
-    return base | {name: weight for name, weight in further.items() if shares[name] >= ENOUGH}
+    return Mix(base | {name: weight for name, weight in further.items() if shares[name] >= ENOUGH})
 
 
-def chosen(text: str, features: Collection[str]) -> dict[str, float]:
-    """From "grain" or "grain=2,colour"."""
-    weights = {}
-    for part in str(text).split(","):
-        name, _, number = (word.strip() for word in part.partition("="))
-        try:
-            weight = float(number or 1)
-        except ValueError:
-            weight = math.nan
-        if not 1e-6 <= weight <= 1e6:
-            raise InputError(f"The weight of {name} is '{number}'. Give a positive number.")
-        weights[known(name, features)] = weight
-    return weights
+def chosen(library: Library, text: str) -> Mix:
+    """From the name of learned weights, or from features, as "grain" or "grain=2,colour"."""
+    features = available.recipes(library)
+    named = {one.name: one.weights for one in library.weightings.all()}
+    if text not in named:
+        return Mix(dict(_feature(part, features, named) for part in str(text).split(",")))
+    if gone := named[text].keys() - features.keys():
+        raise InputError(
+            f"The weights '{text}' use the feature '{min(gone)}', which is not in this library. "
+            f"Import it, or learn them again: picsift weights FOLDER --name '{text}'"
+        )
+    return Mix({name: math.sqrt(weight) for name, weight in named[text].items()}, True)
 
 
-def kept(text: str, features: Collection[str]) -> dict[str, float]:
+def kept(library: Library, text: str) -> Mix:
     """A session's own weights, which may have outlived their feature."""
     try:
-        return chosen(text, features)
+        return chosen(library, text)
     except InputError as error:
         raise InputError(
             f"This search compares by '{text}', which was deleted. Choose again with Ctrl-P in the "
@@ -61,22 +64,33 @@ def kept(text: str, features: Collection[str]) -> dict[str, float]:
 
 def check(library: Library, folder: Path, text: str) -> None:
     """Raise unless these weights can be used. A folder not yet indexed may still get them."""
-    features, coverage = recipes(library), library.catalog.coverage(folder)
-    for name in chosen(text, features) if text else ():
-        if coverage and features[name] not in coverage:
-            raise lacked(name)
+    if text:
+        mix, recipes = chosen(library, text), available.recipes(library)
+        coverage = available.coverage(library, folder, recipes)
+        if coverage["colour"].pictures:
+            usable(mix, {name: some.pictures for name, some in coverage.items()}, recipes)
 
 
-def known(name: str, features: Collection[str]) -> str:
+def usable(mix: Mix, shares: Mapping[str, float], recipes: Mapping[str, str]) -> Mix:
+    """Learned weights do without metadata that a folder lacks: it would be missing for all."""
+    had = {name: weight for name, weight in mix.weights.items() if shares[name]}
+    for name in mix.weights.keys() - had.keys():
+        if not (had and mix.is_learned and available.is_metadata(recipes[name])):
+            raise available.lacked(name)
+    return mix._replace(weights=had)
+
+
+def _feature(text: str, features: Collection[str], named: Collection[str]) -> tuple[str, float]:
+    name, _, number = (word.strip() for word in text.partition("="))
     if name not in features:
-        raise InputError(f"There is no feature '{name}'. Choose from: {', '.join(features)}.")
-    return name
-
-
-def lacked(name: str) -> InputError:
-    remedy = {"text": "`picsift index --text`"}.get(name) or (
-        "`picsift index`, with the picture model,"
-        if name in RECIPES
-        else "`picsift features import`"
-    )
-    return InputError(f"No picture here has the feature '{name}'. {remedy} adds it.")
+        raise InputError(
+            f"There is no feature '{name}', and no weights have that name. "
+            f"Choose from: {', '.join([*named, *features])}."
+        )
+    try:
+        weight = float(number or 1)
+    except ValueError:
+        weight = math.nan
+    if not 1e-6 <= weight <= 1e6:
+        raise InputError(f"The weight of {name} is '{number}'. Give a positive number.")
+    return name, weight

@@ -11,13 +11,15 @@ from picsift.errors import PicsiftError
 if TYPE_CHECKING:
     from picsift.engine.collection import Collection
     from picsift.engine.filters import Filter
+    from picsift.engine.learning.featuresrank import FeaturesRank
     from picsift.engine.ranking import Hit
     from picsift.engine.session import Session
 
-__all__ = ["Collection", "Filter", "Hit", "PicsiftError", "Session"]
+__all__ = ["Collection", "FeaturesRank", "Filter", "Hit", "PicsiftError", "Session"]
 
 _HOMES = {
     "Collection": "picsift.engine.collection",
+    "FeaturesRank": "picsift.engine.learning.featuresrank",
     "Filter": "picsift.engine.filters",
     "Hit": "picsift.engine.ranking",
     "Session": "picsift.engine.session",

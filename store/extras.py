@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +12,19 @@ from picsift.store.catalog import below
 from picsift.store.database import Database, objects
 from picsift.store.records import Keys
 
+Kind = Literal["vectors", "numbers", "categories"]
+
 
 class Imported(NamedTuple):
     recipe: str
     """That of the vectors which searches use. Each import makes a new one."""
     given: str
     """That of the float32 values as they were given."""
+
+
+def kind_of(recipe: str) -> Kind:
+    kinds: list[Kind] = ["numbers", "categories"]
+    return next((kind for kind in kinds if f"/{kind}-" in recipe), "vectors")
 
 
 class Extras:
@@ -43,10 +50,12 @@ class Extras:
             rows = connection.execute("SELECT name, recipe, given FROM imported ORDER BY name")
             return {name: Imported(*recipes) for name, *recipes in rows.fetchall()}
 
-    def replace(self, name: str, pictures: Keys, given: NDArray[Any], codes: NDArray[Any]) -> None:
+    def replace(
+        self, name: str, kind: Kind, pictures: Keys, given: NDArray[Any], codes: NDArray[Any]
+    ) -> None:
         """Make these the feature's only vectors. With no pictures, the feature is deleted."""
         token = os.urandom(6).hex()
-        recipes = Imported(f"{name}/imported-{token}", f"{name}/given-{token}")
+        recipes = Imported(f"{name}/{kind}-{token}", f"{name}/given-{token}")
         rows: Mapping[str, NDArray[Any]] = {recipes.recipe: codes, recipes.given: given}
         with self._transaction(write=True) as connection:
             for column in Imported._fields:

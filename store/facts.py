@@ -1,6 +1,6 @@
 """What the catalogue knows of pictures apart from their vectors: size, date and look."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +11,8 @@ from picsift.store.catalog import PRESENT, below, want
 from picsift.store.database import Database, scalar
 from picsift.store.records import Keys
 
+FACTS = {"date_taken": "epoch(taken)", "picture_size": "width::DOUBLE * height"}
+
 Edges = tuple[int, int]
 """The shorter, then the longer."""
 
@@ -19,6 +21,11 @@ class Looks(NamedTuple):
     pictures: Keys
     sizes: NDArray[np.int64]
     miniatures: NDArray[np.uint8]
+
+
+def facts_of(width: int, height: int, taken: datetime | None) -> dict[str, float]:
+    seconds = taken.replace(tzinfo=UTC).timestamp() if taken else np.nan
+    return dict(zip(FACTS, (seconds, width * height), strict=True))
 
 
 class Facts:
@@ -49,6 +56,18 @@ class Facts:
                 | {"least": list(least or (0, 0)), "most": list(most or (2**31, 2**31))},
             ).fetchnumpy()
         return np.asarray(columns["path"]), np.asarray(columns["picture"])
+
+    def values(self, fact: str, pictures: Keys) -> tuple[Keys, NDArray[np.float64]]:
+        """Those of the pictures that have this one of `FACTS`, and its values."""
+        with self._transaction() as connection:
+            want(connection, pictures)
+            columns = connection.execute(
+                f"""
+                SELECT picture, {FACTS[fact]} AS value FROM pictures
+                SEMI JOIN wanted USING (picture) WHERE value IS NOT NULL
+                """
+            ).fetchnumpy()
+        return np.asarray(columns["picture"]), np.asarray(columns["value"])
 
     def undated(self, folder: Path) -> int:
         with self._transaction() as connection:

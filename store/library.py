@@ -16,6 +16,7 @@ from picsift.store.facts import Facts
 from picsift.store.lineage import Lineage
 from picsift.store.memory import MemoryStore
 from picsift.store.sessions import SessionStore
+from picsift.store.weightings import WeightingStore
 
 
 class Library:
@@ -33,6 +34,7 @@ class Library:
         self.lineage = Lineage(catalog)
         self.sessions = SessionStore(sessions)
         self.memory = MemoryStore(sessions)
+        self.weightings = WeightingStore(sessions)
         self.thumbnails = Thumbnails(self.directory / "cache" / "thumbnails")
         self.matrices = Matrices(self.directory / "cache" / "matrices")
 

@@ -32,7 +32,8 @@ CATALOG = (
     CREATE TABLE vectors (
         recipe  VARCHAR NOT NULL,   -- a feature's name, model and preprocessing
         picture BIGINT NOT NULL,
-        codes   BLOB NOT NULL       -- one signed byte a component, or a float32 where `given`
+        codes   BLOB NOT NULL       -- one signed byte a component, or a float32 where `given`;
+                                    -- or one double for numbers, or a 64-bit hash for categories
     );
     CREATE TABLE subscriptions (    -- features on request, which a folder's new files get too
         folder  BLOB NOT NULL,
@@ -40,7 +41,7 @@ CATALOG = (
     );
     CREATE TABLE imported (
         name    VARCHAR NOT NULL,
-        recipe  VARCHAR NOT NULL,   -- of the vectors that searches use
+        recipe  VARCHAR NOT NULL,   -- of what searches use: NAME/KIND-TOKEN
         given   VARCHAR NOT NULL    -- of the values as they came
     );
     CREATE TABLE revision AS SELECT 0::BIGINT AS revision;
@@ -75,6 +76,20 @@ SESSIONS = (
         state  BIGINT NOT NULL,       -- the picture at the centre of a cluster
         motive VARCHAR NOT NULL,
         value  FLOAT NOT NULL
+    );
+    CREATE TABLE weightings (         -- named weights, learned from judgements
+        name     VARCHAR NOT NULL,
+        features VARCHAR[] NOT NULL,
+        weights  DOUBLE[] NOT NULL,   -- of each feature's cosine distance
+        updated  DOUBLE NOT NULL
+    );
+    CREATE TABLE judgements (
+        name     VARCHAR NOT NULL,
+        position BIGINT NOT NULL,
+        one      BIGINT NOT NULL,     -- two pictures
+        other    BIGINT NOT NULL,
+        level    DOUBLE NOT NULL,     -- higher is more alike
+        imported BOOLEAN NOT NULL     -- from a table, and so on its scale; otherwise 1 to 5
     );
     CREATE VIEW ratings AS
         SELECT session, picture, last(rating ORDER BY step, position) AS rating,

@@ -12,8 +12,8 @@ from typing import Literal, NamedTuple
 
 from picsift.errors import InputError
 from picsift.store.database import Connection, Database, scalar, table
-
-LONGEST_NAME = 200
+from picsift.store.names import numbered, valid_name
+from picsift.store.weightings import WholeWeighting, carry_in
 
 EventKind = Literal["example", "shown", "rated", "passed", "returned", "words", "cut"]
 PICTURELESS = ("words", "cut")
@@ -74,8 +74,8 @@ class SessionStore:
         with self._transaction(write=True) as connection:
             taken = _names(connection)
             if name is None:
-                numbered = (f"search-{number}" for number in itertools.count(1))
-                name = next(free for free in numbered if free not in taken)
+                usual = (f"search-{number}" for number in itertools.count(1))
+                name = next(free for free in usual if free not in taken)
             if name not in taken:
                 new = WholeSession(name, folder, strategy, "", seed, time.time(), True, [])
                 _insert(connection, new)
@@ -84,13 +84,19 @@ class SessionStore:
                 connection.execute(move, [os.fsencode(folder), name])
             return _named(connection, name)
 
-    def add(self, sessions: Sequence[WholeSession]) -> list[str | None]:
-        """Store all or none. Returns the name that each got, or None for one already here."""
-        names: list[str | None] = []
+    def add(
+        self, sessions: Sequence[WholeSession], weightings: Sequence[WholeWeighting]
+    ) -> list[str | None]:
+        """Store all or none. Returns the name that each got, the weightings first, or None for
+        one already here.
+        """
         with self._transaction(write=True) as connection:
-            for whole in sessions:
+            carried = [carry_in(connection, one) for one in weightings]
+            renamed = {one.name: to for one, (to, _) in zip(weightings, carried, strict=True)}
+            names = [name if is_new else None for name, is_new in carried]
+            for whole in (s._replace(weights=renamed.get(s.weights, s.weights)) for s in sessions):
                 name, steps, taken = whole.name, whole.steps, _names(connection)
-                for free in itertools.chain([name], (f"{name}-{n}" for n in itertools.count(2))):
+                for free in numbered(name):
                     if free not in taken:
                         _insert(connection, whole._replace(name=free))
                         names.append(free)
@@ -115,7 +121,7 @@ class SessionStore:
             if new_name != name and new_name in _names(connection):
                 raise InputError(f"There is already a session named '{new_name}'. Pick another.")
             query = "UPDATE sessions SET name = ? WHERE session = ?"
-            connection.execute(query, [_valid(new_name), session])
+            connection.execute(query, [valid_name(new_name), session])
 
     def delete(self, name: str) -> None:
         with self._transaction(write=True) as connection:
@@ -166,15 +172,9 @@ class SessionStore:
             connection.execute(touch, [time.time(), session])
 
 
-def _valid(name: str) -> str:
-    if not name.strip() or len(name) > LONGEST_NAME or not name.isprintable():
-        raise InputError(f"A session's name must be 1 to {LONGEST_NAME} printable characters.")
-    return name
-
-
 def _insert(connection: Connection, whole: WholeSession) -> None:
     session, (name, folder, *settings, steps) = uuid.uuid4(), whole
-    row = [session, _valid(name), os.fsencode(folder), *settings, len(steps)]
+    row = [session, valid_name(name), os.fsencode(folder), *settings, len(steps)]
     connection.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
     _insert_steps(connection, session, dict(enumerate(steps, 1)))
 
@@ -209,7 +209,7 @@ def _names(connection: Connection) -> set[str]:
 
 
 def _named(connection: Connection, name: str) -> SessionInfo:
-    for info in _select(connection, "name = ?", _valid(name)):
+    for info in _select(connection, "name = ?", valid_name(name)):
         return info
     raise InputError(f"There is no session named '{name}'. `picsift sessions` lists them.")
 

@@ -82,6 +82,7 @@ class PicsiftApp(PaintedApp[PicsiftError]):
         for ending in (signal.SIGHUP, signal.SIGTERM):
             get_running_loop().add_signal_handler(ending, self.exit, None, 128 + ending)
         self._indexing.start()
+        self.run_worker(self.bench.read_weights(), exit_on_error=False)
         if self.session:
             self._search(self.session)
         else:

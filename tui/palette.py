@@ -11,6 +11,8 @@ from picsift.engine.strategies import STRATEGIES
 from picsift.tui.screens.closing import ClosesOnce
 from picsift.tui.screens.gallery import Gallery
 from picsift.tui.screens.help import keys_by_meaning
+from picsift.tui.screens.marking import Marking
+from picsift.tui.screens.prompt import Prompt
 from picsift.wording import plural, printable
 
 VARIANTS = {
@@ -30,6 +32,11 @@ def commands(screen: Gallery) -> Iterator[SystemCommand]:
             yield SystemCommand(
                 meaning, f"Key: {key}", partial(screen.app.simulate_key, bindings[0].key)
             )
+    if isinstance(screen, Marking):
+        yield from _choices_of_a_search(screen)
+
+
+def _choices_of_a_search(screen: Gallery) -> Iterator[SystemCommand]:
     descriptions = {name: strategy.description for name, strategy in STRATEGIES.items()}
     for name, description in (descriptions | VARIANTS).items():
         if name != screen.session.strategy:
@@ -37,11 +44,26 @@ def commands(screen: Gallery) -> Iterator[SystemCommand]:
             yield SystemCommand(f"Strategy: {name}", description, use)
     forget = partial(screen.perform, partial(_forget, screen))
     yield SystemCommand("Reset the memory", "Your searches stay, but teach no others", forget)
-    for feature in (None, *screen.bench.features):
+    for feature in dict.fromkeys((None, *screen.bench.weights, *screen.bench.features)):
         if feature != screen.session.weights:
             use = partial(screen.perform, partial(to_thread, screen.session.compare_by, feature))
             title = f"Compare by: {printable(feature or 'all features')}"
             yield SystemCommand(title, "From the next page on", use)
+    if screen.bench.weights:
+        yield SystemCommand("Delete weights", "With their pairs", partial(_delete_weights, screen))
+
+
+def _delete_weights(screen: Gallery) -> None:
+    def delete(name: str) -> str:
+        if name == screen.session.weights:
+            screen.session.compare_by(None)
+        screen.bench.collection.delete_weights(name)
+        screen.bench.weights = [other for other in screen.bench.weights if other != name]
+        return f"Deleted '{name}'."
+
+    question = f"Type which to delete for good: {', '.join(screen.bench.weights)}."
+    dialog = Prompt("Delete weights", question, "", delete)
+    screen.app.push_screen(dialog, lambda news: screen.messages.say(news or ""))
 
 
 async def _forget(screen: Gallery) -> None:

@@ -25,6 +25,8 @@ class Workbench:
     doubtful_page: int = 0
     features: list[str] = field(default_factory=list)
     """Those that the folder had when indexing ended."""
+    weights: list[str] = field(default_factory=list)
+    """The names of the learned ones."""
     bigger: int = 0
     """How many steps above their usual size the tiles are."""
     unseen: list[Hit] = field(default_factory=list)
@@ -37,3 +39,7 @@ class Workbench:
     """The same news in full, for the help."""
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held while a key's work is done, so that keys take effect in the order typed."""
+
+    async def read_weights(self) -> list[str]:
+        self.weights = [one.name for one in await asyncio.to_thread(self.collection.weights)]
+        return self.weights

@@ -10,9 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.engine.arrays import Floats
-
-Doubles = NDArray[np.float64]
+from picsift.engine.arrays import Doubles, Floats
 
 # By logistic regression on simulated searches; docs/methods.md says which.
 COEFFICIENTS = {

@@ -17,15 +17,15 @@ class Whitening:
     basis: Floats
 
     @classmethod
-    def fit(cls, vectors: Floats, dimensions: int, power: float) -> Self:
+    def fit(cls, vectors: Floats, dimensions: int, power: float, *, centre: bool = True) -> Self:
         """Each component is divided by its variance to this `power`; 0.5 would whiten fully."""
         count, width = vectors.shape
         # A few vectors say little of what is typical, and centring two would make opposites.
-        mean = vectors.sum(axis=0) / np.float32(count + 1)
+        mean = centre * vectors.sum(axis=0) / np.float32(count + 1)
         centred = vectors - mean
         few = count < width  # then the Gram matrix is the smaller way to the same components
         variances, axes = np.linalg.eigh(centred @ centred.T if few else centred.T @ centred)
-        floor = max(SHRINKAGE * variances.sum() / width, 1e-12)
+        floor = max(SHRINKAGE * variances.sum() / max(width, 1), 1e-12)
         variances = np.maximum(variances[::-1][:dimensions], 0)
         axes = axes[:, ::-1][:, :dimensions]
         if few:

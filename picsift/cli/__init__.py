@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from picsift.cli.groups import WithDefault
 from picsift.errors import PicsiftError
 from picsift.wording import printable
 
@@ -18,16 +19,18 @@ COMMANDS = (
     "status",
     "export",
     "duplicates",
+    "weights",
     "features",
     "sessions",
     "purge",
     "models",
     "doctor",
 )
-OWN_OPTIONS = ("-h", "--help", "--version")
 
 
-class Commands(click.Group):
+class Commands(WithDefault):
+    default = "open"
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -36,11 +39,6 @@ class Commands(click.Group):
             return None
         command: click.Command = import_module(f"{__name__}.{cmd_name}").command
         return command
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if args and args[0] not in COMMANDS + OWN_OPTIONS:
-            args = ["open", *args]
-        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         # Left alone, numpy starts a spinning thread for every core of a shared server.

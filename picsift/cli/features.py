@@ -22,7 +22,7 @@ def command() -> None:
 @command.command("import")
 @options.folder
 @click.argument("file", type=options.PATH)
-@click.option("--name", required=True, metavar="NAME", help="What to call the feature.")
+@click.option("--name", metavar="NAME", help="What to call the vectors.")
 @click.option(
     "--paths",
     type=options.PATH,
@@ -32,15 +32,33 @@ def command() -> None:
 @click.option("--force", is_flag=True, help="Replace vectors that the feature already has.")
 @options.library
 def import_(
-    folder: Path, file: Path, name: str, paths: Path | None, force: bool, library: Path | None
+    folder: Path,
+    file: Path,
+    name: str | None,
+    paths: Path | None,
+    force: bool,
+    library: Path | None,
 ) -> None:
     """Add the vectors in FILE: a .npy array, or Parquet with a `path` column.
 
     Once nine pictures in ten have the feature, every search uses it beside the others.
     `--weights NAME` compares by it alone.
+
+    In a .csv or .tsv table, each column beside `path` becomes a feature of its own, which counts
+    only where weights ask for it.
     """
     from picsift.engine import vector_files
 
+    if file.suffix.lower() in (".csv", ".tsv"):
+        if name or paths:
+            raise click.UsageError("A table names its own features. Leave out --name and --paths.")
+        with picsift.Collection(folder, library) as collection:
+            update(collection, jobs=None)
+            kinds = collection.add_metadata(file, force=force)
+        say(f"Imported {', '.join(f'{name} ({kind})' for name, kind in kinds.items())}.")
+        return
+    if name is None:
+        raise click.UsageError("Give the vectors a --name.")
     names, vectors = vector_files.read(file, paths)
     with picsift.Collection(folder, library) as collection:
         update(collection, jobs=None)

@@ -47,7 +47,7 @@ no_index = click.option(
     "--no-index", is_flag=True, help="Do not look for new or changed files first."
 )
 weights = click.option(
-    "--weights", metavar="NAME", help="Compare by this feature alone, or by several: a=2,b."
+    "--weights", metavar="NAME", help="Compare by learned weights, or by features: a=2,b."
 )
 FILTERS = {
     "path": ("PATTERN", "Only paths that hold this text, or match it with * and ?."),

@@ -24,6 +24,8 @@ from picsift.tui.widgets.lines import Heading, MessageLine
 from picsift.tui.workbench import Workbench
 from picsift.wording import printable
 
+TOO_SOON = "That mark was typed before the pictures came, so it was not made."
+
 
 class Gallery(ClosesOnce[int]):
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -32,6 +34,10 @@ class Gallery(ClosesOnce[int]):
         Binding("up,k", "move(0, -1)", "Move", id="move.up", show=False),
         Binding("right,l", "move(1, 0)", "Move", id="move.right", show=False),
     ]
+    INTRODUCTION: ClassVar[str] = (
+        "Mark the pictures you want and press Enter. Those you leave unmarked count as a weak no. "
+        "Nothing needs saving."
+    )
 
     def __init__(self, bench: Workbench, session: Session) -> None:
         super().__init__()

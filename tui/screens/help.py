@@ -11,12 +11,8 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from picsift.tui.screens.closing import Dialog
+from picsift.tui.screens.gallery import Gallery
 from picsift.wording import printable
-
-INTRODUCTION = (
-    "Mark the pictures you want and press Enter. Those you leave unmarked count as a weak no. "
-    "Nothing needs saving."
-)
 
 
 def keys_by_meaning(screen: Screen[Any]) -> dict[str, list[Binding]]:
@@ -33,9 +29,10 @@ class HelpDialog(Dialog[None]):
         Binding("escape,question_mark,q,enter", "dismiss", "Close")
     ]
 
-    def __init__(self, beneath: Screen[Any], notes: Sequence[str]) -> None:
+    def __init__(self, beneath: Gallery, notes: Sequence[str]) -> None:
         super().__init__()
         self._keys = keys_by_meaning(beneath)
+        self._introduction = beneath.INTRODUCTION
         self._notes = notes
 
     def compose(self) -> ComposeResult:
@@ -43,7 +40,7 @@ class HelpDialog(Dialog[None]):
             dialog.border_title, dialog.border_subtitle = "Help", "Arrows scroll · Esc closes"
             for note in self._notes:
                 yield Static(Content(printable(note)), classes="problem note")
-            yield Static(INTRODUCTION, classes="note")
+            yield Static(self._introduction, classes="note")
             for meaning, bindings in self._keys.items():
                 names = " ".join(map(self.app.get_key_display, bindings))
                 yield Static(Content.assemble((f"{names:<18}", "bold $accent"), meaning))

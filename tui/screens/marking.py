@@ -12,7 +12,7 @@ from textual.message import Message
 from picsift.engine.ranking import Hit
 from picsift.engine.stars import NEUTRAL, YES
 from picsift.tui.screens.export import ExportDialog
-from picsift.tui.screens.gallery import Gallery
+from picsift.tui.screens.gallery import TOO_SOON, Gallery
 
 STARS = "Stars: 1-2 no, 3 neutral, 4-5 yes"
 USED_UP = "You have seen every picture. Press r for the results, or e to export."
@@ -61,7 +61,7 @@ class Marking(Gallery):
     def _rate(self, ratings: Callable[[], dict[Path, int | None]]) -> None:
         """`ratings` is called in its turn, when earlier keys have had their effect."""
         if self.is_turning:
-            self.messages.say("That mark was typed before the pictures came, so it was not made.")
+            self.messages.say(TOO_SOON)
         else:
             self.messages.clear_news()
             self.perform(lambda: to_thread(self.session.rate, ratings()))

@@ -14,7 +14,7 @@ from picsift.engine.summary import Summary
 from picsift.tui.screens.insight import insight, is_evolving
 from picsift.tui.screens.lists import BrowseScreen, ListScreen
 from picsift.tui.screens.results import ResultsScreen
-from picsift.tui.screens.tiles import Tiles
+from picsift.tui.screens.teaching import Teaching
 from picsift.wording import about, printable
 
 # While indexing runs, the first page waits for this many pages of pictures to choose from.
@@ -31,7 +31,7 @@ WORDS_READY = "Your words can be used now. Press Enter."
 ROOMY = 110  # columns, from which the heading also says how many were seen
 
 
-class SearchScreen(Tiles):
+class SearchScreen(Teaching):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "next_page", "Next", id="next", tooltip="Learn, and show the next page"),
         Binding("r", "results", "Results", id="results", tooltip="Results: all, best first"),

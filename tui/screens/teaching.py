@@ -1,0 +1,50 @@
+"""The ways from a search to the screens that teach picsift something else, and back."""
+
+from asyncio import to_thread
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from picsift.engine.comparing import FEWEST_PAIRS
+from picsift.store.names import valid_name
+from picsift.tui.screens.compare import CompareScreen
+from picsift.tui.screens.prompt import Prompt
+from picsift.tui.screens.tiles import Tiles
+
+
+class Teaching(Tiles):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(
+            "p", "compare", "Compare pairs, to teach what similar means", id="pairs", show=False
+        )
+    ]
+
+    def action_compare(self) -> None:
+        async def ask() -> None:
+            names = await self.bench.read_weights()
+            question = "What shall these weights be called?"
+            question += f" To go on with earlier ones: {', '.join(names)}." if names else ""
+            usual = self.session.weights if self.session.weights in names else None
+            suggestion = usual or next(iter(names), "similar")
+            self.app.push_screen(Prompt("Compare pairs", question, suggestion, valid_name), begin)
+
+        def begin(name: str | None) -> None:
+            if name:
+                self.perform(lambda: self._compare(name), opens=True)
+
+        if self.is_ready:
+            self.perform(ask, opens=True)
+
+    async def _compare(self, name: str) -> None:
+        comparison = await to_thread(self.bench.collection.comparison, name)
+
+        async def adopt() -> None:
+            await self.bench.read_weights()
+            if len(comparison) >= FEWEST_PAIRS:
+                await to_thread(self.session.compare_by, name)
+                self.messages.say(f"The next pages compare by '{name}'. Ctrl-P changes that.")
+            elif len(comparison):
+                self.messages.say(f"Searches can use '{name}' once it has {FEWEST_PAIRS} pairs.")
+
+        screen = CompareScreen(self.bench, self.session, comparison)
+        self.app.push_screen(screen, lambda _: self.perform(adopt))
