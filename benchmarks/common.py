@@ -27,12 +27,12 @@ Curves = Mapping[str, Sequence[float]]
 
 @contextmanager
 def indexed(
-    folder: Path, library: str | None, *, text: bool = False
+    folder: Path, library: str | None, *, text: bool = False, regions: bool = False
 ) -> Iterator[picsift.Collection]:
     """In a library that has no sessions, and from which `library` gets none."""
     with TemporaryDirectory() as first, TemporaryDirectory() as scratch:
         with picsift.Collection(folder, library or first) as kept:
-            kept.index(text=text)
+            kept.index(text, regions)
             if kept.status().features["text"] and not text:
                 raise click.UsageError(f"This library has `text` features of {folder}. Add --text.")
         shutil.copy(kept.library.directory / "catalog.duckdb", scratch)

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from picsift.engine.arrays import Integers, locate, unit
-from picsift.engine.features import RECIPES
+from picsift.engine.features import RECIPES, REGIONS
 from picsift.engine.learning.scales import Values
 from picsift.errors import InputError
 from picsift.store.catalog import Coverage
@@ -20,6 +20,11 @@ OWN = RECIPES | {name: f"{name}/numbers-v1" for name in FACTS}
 def recipes(library: Library) -> dict[str, str]:
     """Every feature's recipe, by name: picsift's own, then the imported ones."""
     return OWN | {name: both.recipe for name, both in library.extras.imported().items()}
+
+
+def comparable(library: Library) -> dict[str, str]:
+    """Those that describe a picture as a whole."""
+    return {name: recipe for name, recipe in recipes(library).items() if name not in REGIONS}
 
 
 def is_metadata(recipe: str) -> bool:

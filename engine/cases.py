@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Mapping, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from picsift.engine.examples import Examples
 from picsift.engine.history import History, Origin
 from picsift.engine.learning.recall import Marks, Recollection
 from picsift.engine.memory import Memory
+from picsift.engine.region_cache import RegionCache
 from picsift.engine.space import Space
 from picsift.engine.stars import NEUTRAL
 from picsift.engine.strategies.base import Feedback, Pool
@@ -23,6 +24,7 @@ from picsift.engine.words import Match, Words
 from picsift.errors import InputError
 
 PASSED_RATING, PASSED_TRUST = 2, 0.3
+CROWD = 400
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Means:
     examples: Examples
     words: Words
     memory: Memory
+    regions: RegionCache
 
 
 class Said(NamedTuple):
@@ -53,7 +56,9 @@ class Case(NamedTuple):
     match: Match | None
 
 
-def make_case(space: Space, said: Said, history: History, means: Means) -> Case:
+def make_case(
+    space: Space, said: Said, history: History, means: Means, *, by_regions: bool
+) -> Case:
     match = means.words.match(space, said.words) if said.words else None
     hunches = match.values if match else np.zeros(len(space.pictures), np.float32)
     verdicts = dict.fromkeys(said.passed, PASSED_RATING) | dict(said.ratings)
@@ -86,4 +91,16 @@ def make_case(space: Space, said: Said, history: History, means: Means) -> Case:
     feedback = Feedback(marked, ratings, trust, pages, reasons, bool(match), policy)
     memories = recollection(space.codes, np.arange(len(space.pictures)))
     pool = Pool(space.codes, hunches, memories, space.blend.facets)
+    if by_regions and (regions := means.regions.require(space)):
+        own = replace(regions, places=np.where(rows >= 0, regions.places[rows], -1))
+        crowd = np.flatnonzero(regions.is_known & is_open)[:CROWD]
+        feedback = replace(
+            feedback,
+            marked=replace(
+                marked, regions=means.examples.regions(own, pictures, liked, history.paths)
+            ),
+            boxes=np.fromiter(map(history.boxes.get, keys), object),
+            crowd=regions[crowd if len(crowd) else np.flatnonzero(regions.is_known)[:CROWD]],
+        )
+        pool = replace(pool, regions=regions)
     return Case(space, pool, feedback.where(usable), stars, is_open, match)

@@ -25,6 +25,7 @@ from picsift.engine.memory import Memory
 from picsift.engine.progress import Listener, ignore
 from picsift.engine.query import tidy
 from picsift.engine.ranking import Ranking
+from picsift.engine.region_cache import RegionCache
 from picsift.engine.scope import Scope
 from picsift.engine.session import Session
 from picsift.engine.space import Lens
@@ -50,6 +51,7 @@ class Collection:
         self.library = Library(library)
         self._contents = Contents(self.folder, self.library)
         self.words = Words(self._contents)
+        self.regions = RegionCache(self._contents)
         self._memory = Memory(self.library.memory, None, save=False)  # for all unstored sessions
 
     def __enter__(self) -> Self:
@@ -71,16 +73,21 @@ class Collection:
     ) -> IndexReport:
         """Describe what is new or changed, on `jobs` cores (default: all that are allowed).
 
-        `text` adds search by words, for good, and downloads its model if need be.
+        `text` adds search by words, for good, and downloads its model if need be. `regions`
+        likewise adds the search for small things.
         """
-        if regions:
-            raise InputError("This version of picsift does not support `regions`. Leave it out.")
         jobs = None if jobs is None else whole_number("jobs", jobs, 1)
+        if regions:
+            self.regions.subscribe()
         with self._contents.growing() as on_commit:
             indexer = Indexer(self.folder, self.library, progress or ignore, on_commit)
             report = indexer.run(jobs, text=bool(text))
             if self.count():
                 self._contents.refresh(progress or ignore)  # here, where it shows progress
+                if report.described and (space := self._contents.space(Lens())).shares["regions"]:
+                    self.regions.of(space, progress or ignore)
+        if regions and report.model_problem:
+            raise ModelUnavailable(f"{report.model_problem} Regions need that model.")
         if text and report.text_problem:
             raise ModelUnavailable(
                 f"{report.text_problem} `picsift models --help` says how to carry it to a machine "
@@ -146,7 +153,7 @@ class Collection:
         journal.record(news)
         memory = Memory(self.library.memory, stored.id, save=save) if stored else self._memory
         session = Session(
-            Means(self._contents, examples, self.words, memory),
+            Means(self._contents, examples, self.words, memory, self.regions),
             journal,
             Lens(stored.weights, self._contents.home(stored.folder, journal.history.paths))
             if stored
@@ -220,7 +227,7 @@ class Collection:
         With `as_given`, an imported feature's rows keep their lengths.
         """
         catalog = self.library.catalog
-        if available.known(feature, available.recipes(self.library)) in RECIPES:
+        if available.known(feature, available.comparable(self.library)) in RECIPES:
             pictures, codes = catalog.vectors(RECIPES[feature], catalog.pictures(self.folder))
             values = codes.astype(np.float32)
         else:

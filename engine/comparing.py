@@ -158,11 +158,9 @@ class Comparison:
 
     def _resampled(self, listener: Listener = ignore) -> Doubles:
         if self._draws is None:
-            stage, draws = Stage(listener, "Resampling", self._learner.draws, "draws"), []
-            for weights in likeness.resampled(self._judged(self._judgements), self._learner):
-                draws.append(weights)
-                stage.report(len(draws))
-            self._draws = np.array(draws)
+            stage = Stage(listener, "Resampling", self._learner.draws, "draws")
+            draws = likeness.resampled(self._judged(self._judgements), self._learner)
+            self._draws = np.array(list(stage.each(draws)))
         return self._draws
 
     def _judged(self, judgements: Judgements) -> Judged:

@@ -1,19 +1,24 @@
 """Where a search's results stop being wanted, and how much is left to find."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from picsift.engine.arrays import Integers
+from picsift.engine.arrays import Floats, Integers
 from picsift.engine.cases import Case
 from picsift.engine.learning import relevance
 from picsift.engine.stars import NEUTRAL
+from picsift.engine.strategies import regions
 from picsift.engine.strategies.auto import fit
 from picsift.engine.weights import ENOUGH
 
 POOR_PAGE = 0.1  # a page with a smaller share of wanted pictures is not worth its keys
 MARKS_TO_JUDGE = 20
 EVEN_ODDS = 0.0
+WHOLE = 0.3
+REGION_SCALE = 2.0  # brings a best region's lead over the usual to the range of a whole score
 
 
 @dataclass(frozen=True)
@@ -27,19 +32,43 @@ class Cutoff:
     """Whether more pages are unlikely to pay."""
 
 
+class Scored(NamedTuple):
+    scores: Floats
+    held_out: Floats
+    liked: NDArray[np.bool_]
+    is_judged: NDArray[np.bool_]
+
+
+def _by_wholes(case: Case) -> Scored:
+    model = fit(case.feedback.forgetful())
+    is_judged = case.match.is_covered if case.match else np.ones(len(case.pool), bool)
+    return Scored(model(case.pool.forgetful()), model.held_out(), model.feedback.liked, is_judged)
+
+
+def _by_regions(case: Case) -> Scored | None:
+    if (
+        case.pool.regions is None
+        or not (model := regions.fit(case.feedback))
+        or model.wholeness > WHOLE
+    ):
+        return None
+    is_known, (cosines, _) = case.pool.regions.is_known, case.pool.regions.match(model.direction)
+    usual = np.median(cosines[is_known])
+    scores, held_out = (REGION_SCALE * (some - usual) for some in (cosines, model.held_out))
+    return Scored(scores, held_out, np.arange(len(held_out)) < model.liked, is_known)
+
+
 class Outlook:
     """The odds of the pictures in scope that are rated neither yes nor no, best first.
 
-    They come from the default strategy's model, without its memory. Any other ranking is cut at
-    the same count, so a new strategy needs no calibration of its own.
+    They come from the default strategy's model, without its memory, or from that of the regions.
+    Any other ranking is cut at the same count, so it needs no calibration of its own.
     """
 
     def __init__(self, case: Case, scope: Integers) -> None:
         self._case = case
         self._yes = int((case.stars[scope] > NEUTRAL).sum())
-        model = fit(case.feedback.forgetful())
-        scores, self._liked = model(case.pool.forgetful()), model.feedback.liked
-        is_judged = case.match.is_covered if case.match else np.ones(len(scores), bool)
+        scores, held_out, self._liked, is_judged = _by_regions(case) or _by_wholes(case)
         self._coverage = float(is_judged[scope].mean()) if len(scope) else 1.0
         rows = scope[case.stars[scope] == NEUTRAL] if case.feedback.is_guiding else scope[:0]
         self._rows = rows[np.argsort(-scores[rows], kind="stable")]
@@ -48,7 +77,7 @@ class Outlook:
             shortfall = case.match.shortfall if case.match else 0.0
             evidence = (
                 scores[case.is_open & is_judged],
-                model.held_out(),
+                held_out,
                 self._liked,
                 shortfall,
             )

@@ -11,6 +11,7 @@ from typing import Annotated, BinaryIO
 import msgspec
 from msgspec import Meta, Struct
 
+from picsift.engine.boxes import checked_box
 from picsift.engine.query import parse
 from picsift.engine.strategies import strategy_named
 from picsift.errors import InputError
@@ -160,6 +161,8 @@ def _checked_value(event: DumpedEvent) -> str:
         parse(event.value)
     elif event.kind == "cut" and event.value and not math.isfinite(float(event.value)):
         raise ValueError(f"a cut-off is at {event.value}")
+    elif event.kind in ("rated", "example") and event.value:
+        checked_box(event.value)
     return event.value
 
 

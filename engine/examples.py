@@ -6,18 +6,22 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from picsift.engine import available
 from picsift.engine.arrays import Codes, Floats, Integers, locate, unit
 from picsift.engine.contents import StrPath, absolute
 from picsift.engine.features import BUILT_IN, RECIPES
-from picsift.engine.features.models import MODELS, PICTURE_MODEL, Model
+from picsift.engine.features.models import MODELS, PICTURE_MODEL, REGION_PASS, Model
 from picsift.engine.indexing import scan
+from picsift.engine.learning.mil.cells import BLOCK, Regions
 from picsift.engine.learning.scales import Values
 from picsift.engine.space import Space
 from picsift.errors import InputError, UnreadablePicture
 from picsift.store.facts import facts_of
 from picsift.store.library import Library
+
+MOST_DESCRIBED = 12
 
 
 class Examples:
@@ -57,6 +61,25 @@ class Examples:
             vectors[rows < 0] = space.blend(features)[locate(outsiders, pictures[rows < 0])]
         return vectors
 
+    def regions(
+        self,
+        known: Regions,
+        pictures: Integers,
+        liked: NDArray[np.bool_],
+        paths: Mapping[int, bytes],
+    ) -> Regions:
+        """Filled in for pictures from outside the space, and for the latest liked ones."""
+        recipe, lacking = RECIPES["regions"], np.flatnonzero(~known.is_known)[-BLOCK:]
+        if not len(lacking):
+            return known
+        found, stored = self._library.catalog.vectors(recipe, pictures[lacking])
+        codes = dict(zip(found.tolist(), stored, strict=True))
+        for picture in pictures[lacking[liked[lacking]]][-MOST_DESCRIBED:].tolist():
+            if picture not in codes and (fresh := self._fresh(picture, recipe, paths)) is not None:
+                codes[picture] = fresh
+        rows = lacking[np.isin(pictures[lacking], list(codes))]
+        return known.with_codes(rows, np.array([codes[key] for key in pictures[rows].tolist()]))
+
     def _feature(
         self, name: str, recipe: str, width: int, pictures: Integers, paths: Mapping[int, bytes]
     ) -> Values:
@@ -66,8 +89,8 @@ class Examples:
             return self._with_facts(name, pictures, stored)
         vectors = stored if stored.size else np.zeros((len(pictures), width), np.float32)
         for row in np.flatnonzero(~vectors.any(axis=1)):
-            picture = int(pictures[row])
-            vectors[row] = self._fresh(picture, recipe, Path(os.fsdecode(paths[picture])))
+            if (fresh := self._fresh(int(pictures[row]), recipe, paths)) is not None:
+                vectors[row] = unit(fresh)
         return vectors
 
     def _with_facts(self, name: str, pictures: Integers, stored: Values) -> Values:
@@ -76,16 +99,16 @@ class Examples:
             stored[row] = self._facts.get(picture, {}).get(name, stored[row])
         return stored
 
-    def _fresh(self, picture: int, recipe: str, path: Path) -> Floats | float:
+    def _fresh(self, picture: int, recipe: str, paths: Mapping[int, bytes]) -> Codes | None:
         """A vector that the catalogue lacks, as when the model came after the example did."""
-        known = self._described.setdefault(picture, {})
+        known, path = self._described.setdefault(picture, {}), Path(os.fsdecode(paths[picture]))
         if recipe not in known and recipe in RECIPES.values():
-            makers = [model for model in MODELS if recipe in model.recipes.values()]
+            makers = [model for model in (*MODELS, REGION_PASS) if recipe in model.recipes.values()]
             with suppress(OSError, UnreadablePicture):
                 can_help = path.is_file() and all(model.cached() for model in makers)
                 if can_help and scan.identify(path) == picture:
                     self._describe(picture, path, makers)
-        return unit(known[recipe]) if recipe in known else 0
+        return known.get(recipe)
 
     def _describe(self, picture: int, path: Path, models: Iterable[Model]) -> None:
         from picsift.engine.indexing.workers import NO_MODEL, Workers

@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from picsift.engine.boxes import checked_box
+from picsift.engine.learning.mil.cells import Box
+from picsift.engine.stars import NEUTRAL
 from picsift.errors import InputError
 from picsift.store.sessions import PICTURELESS, Event, SessionInfo, SessionStore, Setting
 
@@ -28,6 +31,8 @@ class History:
         """Every picture that was shown, given or rated, and where it was then."""
         self.pages: list[list[int]] = []
         self.origins: dict[int, Origin] = {}
+        self.boxes: dict[int, Box] = {}
+        """The regions that were pointed at, in pictures rated yes."""
         self.words = ""
         self.cut: float | None = None
         """The log-odds at which the user has put the cut-off."""
@@ -53,6 +58,10 @@ class History:
                 self.origins[picture] = Origin(len(self.pages) + 1, value)
             else:
                 self.origins.setdefault(picture, Origin(len(self.pages), ""))
+            if kind in ("rated", "example") and value:
+                self.boxes[picture] = checked_box(value)
+            elif kind == "rated" and rating <= NEUTRAL:
+                self.boxes.pop(picture, None)
             if kind == "returned":
                 if picture not in self.ratings and picture not in self.passed:
                     del self.paths[picture]
@@ -68,7 +77,9 @@ class History:
     @property
     def liked_examples(self) -> list[bytes]:
         events = (event for step in self.steps.values() for event in step)
-        return [event.path for event in events if event.kind == "example" and event.rating > 3]
+        return [
+            event.path for event in events if event.kind == "example" and event.rating > NEUTRAL
+        ]
 
     def seen_after(self, events: Sequence[Event]) -> list[int]:
         """The pictures that no page may show, once these events have happened too."""

@@ -1,8 +1,11 @@
 """How long work says where it is."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
+
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,12 @@ class Stage:
         self._listener = listener
         self._name, self._total, self._unit = name, total, unit
         self._first: tuple[float, int] | None = None
+
+    def each(self, items: Iterable[Item]) -> Iterator[Item]:
+        self.report(0)
+        for done, item in enumerate(items, 1):
+            yield item
+            self.report(done)
 
     def report(self, done: int) -> None:
         now = time.monotonic()

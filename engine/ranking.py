@@ -1,6 +1,6 @@
 """Scored pictures, with the paths looked up only for those that are asked for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import repeat
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Protocol, overload
 import numpy as np
 
 from picsift.engine.arrays import Floats, Integers, largest
+from picsift.engine.learning.mil.cells import Box
 from picsift.engine.scope import Scope
 from picsift.errors import InputError
 
@@ -17,22 +18,31 @@ from picsift.errors import InputError
 class Hit:
     path: Path
     score: float
-    box: tuple[float, float, float, float] | None = None
+    box: Box | None = None
     picture: int = field(default=0, repr=False)
     """The hash that stands for the picture in the library."""
     reason: str = field(default="", compare=False)
     """On a page, where it came from, if its strategy says."""
 
 
+Boxes = Callable[[Integers], Iterable[Box | None]]
+"""For some pictures."""
+
+
+def no_boxes(_: Integers) -> Iterable[None]:
+    return repeat(None)
+
+
 def as_hits(
-    scope: Scope, pictures: Integers, scores: Floats, reasons: Iterable[str] = repeat("")
+    scope: Scope,
+    pictures: Integers,
+    scores: Floats,
+    boxes: Boxes = no_boxes,
+    reasons: Iterable[str] = repeat(""),
 ) -> list[Hit]:
     paths = scope.paths(pictures.tolist())
-    return [
-        Hit(paths[picture][0], score, None, picture, reason)
-        for picture, score, reason in zip(pictures.tolist(), scores.tolist(), reasons, strict=False)
-        if picture in paths
-    ]
+    columns = zip(scores.tolist(), boxes(pictures), pictures.tolist(), reasons, strict=False)
+    return [Hit(paths[row[2]][0], *row) for row in columns if row[2] in paths]
 
 
 class Hits(Protocol):
@@ -44,7 +54,10 @@ class Hits(Protocol):
 
 
 class Ranking:
-    def __init__(self, scope: Scope, pictures: Integers, scores: Floats) -> None:
+    def __init__(
+        self, scope: Scope, pictures: Integers, scores: Floats, boxes: Boxes = no_boxes
+    ) -> None:
+        self._boxes = boxes
         self._scope = scope
         self._pictures = pictures
         self._scores = scores
@@ -72,4 +85,4 @@ class Ranking:
         if isinstance(chosen, int):
             return self[chosen : chosen + 1][0]
         rows = largest(self._scores, max(chosen.start + 1, chosen.stop))[chosen]
-        return as_hits(self._scope, self._pictures[rows], self._scores[rows])
+        return as_hits(self._scope, self._pictures[rows], self._scores[rows], self._boxes)

@@ -21,7 +21,7 @@ class Rulers:
     def __init__(self, contents: Contents) -> None:
         self._library = library = contents.library
         sample = library.catalog.pictures(contents.folder)[:SAMPLE]
-        recipes = available.recipes(library)
+        recipes = available.comparable(library)
         features = available.read(library, recipes, sample)
         parts = {name: Part.fit(v, 0) for name, v in features.items() if can_compare(v)}
         if len(sample) < 3:

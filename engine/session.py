@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from numbers import Real
 from pathlib import Path
 from typing import TypeVar
@@ -11,6 +12,7 @@ import numpy as np
 
 from picsift.engine import weights as weighting
 from picsift.engine.arrays import Floats, Integers, locate
+from picsift.engine.boxes import checked_box
 from picsift.engine.cases import PASSED_RATING, Case, Means, Said, make_case
 from picsift.engine.checks import whole_number
 from picsift.engine.contents import StrPath, absolute
@@ -19,10 +21,12 @@ from picsift.engine.export import Exported, export
 from picsift.engine.export.selection import Row, Selection
 from picsift.engine.filters import Filter
 from picsift.engine.history import History, Journal
+from picsift.engine.learning.mil.cells import Box
 from picsift.engine.progress import Listener, ignore
 from picsift.engine.query import tidy
-from picsift.engine.ranking import Hit, Ranking, as_hits
+from picsift.engine.ranking import Boxes, Hit, Ranking, as_hits, no_boxes
 from picsift.engine.scope import Scope
+from picsift.engine.smallness import FEWEST, suggests_regions
 from picsift.engine.space import Lens, Space
 from picsift.engine.stars import NEUTRAL, YES
 from picsift.engine.strategies import strategy_named
@@ -74,6 +78,10 @@ class Session:
         self._scope = Scope(self._contents, filter)
 
     @property
+    def needs_regions(self) -> bool:
+        return strategy_named(self.strategy).needs_regions
+
+    @property
     def page_number(self) -> int:
         return len(self._history.pages)
 
@@ -87,7 +95,10 @@ class Session:
     def summary(self) -> Summary:
         space = self._contents.space(self._lens, fresh=False)
         match = self._means.words.match(space, self.text, fresh=False) if self.text else None
-        return summarise(self._history, space, self._scope.rows(space), match)
+        rows = self._scope.rows(space)
+        regions = self._means.regions.of(space) if self.needs_regions else None
+        lacking = len(rows) - (regions.is_known[rows].sum() if regions else 0)
+        return summarise(self._history, space, rows, match, int(lacking) * self.needs_regions)
 
     def next_page(
         self, *, pass_over: bool = False, doubtful: bool = False, unseen: Iterable[Hit] = ()
@@ -111,6 +122,22 @@ class Session:
         case = self._case(Said({event.picture: YES}, set(), "", remembers=False), self._space())
         return self._turn_page(case, [*_returns(unseen), event])
 
+    def point_at(self, path: StrPath, box: str | Iterable[float]) -> None:
+        """Rate a picture yes for the sake of this region, and go on with `regions`."""
+        value = ",".join(map(str, checked_box(box)))
+        picture, place = self._means.examples.admit(path)
+        self._journal.record([Event("rated", picture, YES, os.fsencode(place), value)])
+        self.use("regions")
+
+    def might_be_in_regions(self) -> bool:
+        """Whether the marks suggest a small thing, which this strategy is not made for."""
+        if self.needs_regions or sum(n > NEUTRAL for n in self._history.ratings.values()) < FEWEST:
+            return False
+        space = self._space()
+        return suggests_regions(
+            self._case(None, space, space.shares["regions"] >= weighting.ENOUGH)
+        )
+
     def search_for(self, text: str | None, *, unseen: Iterable[Hit] = ()) -> list[Hit]:
         """Go on with other words, or with none, and show a page. The ratings still count."""
         if text is not None:
@@ -128,7 +155,7 @@ class Session:
         rows = rows[np.isin(rows, self._scope.rows(case.space))]
         pictures = case.space.pictures[rows]
         reasons = [self._history.origins[picture].reason for picture in pictures.tolist()]
-        return as_hits(self._scope, pictures, self._score(case, rows), reasons)
+        return as_hits(self._scope, pictures, self._score(case, rows), self._boxes(case), reasons)
 
     def rate(self, ratings: Mapping[AnyPath, int | None]) -> None:
         """Rate pictures by path: 1 and 2 are no, 3 is neutral, 4 and 5 are yes; None unrates."""
@@ -245,9 +272,23 @@ class Session:
     def _said(self) -> Said:
         return Said(self._history.ratings, self._history.passed, self._history.words)
 
-    def _case(self, said: Said | None = None, space: Space | None = None) -> Case:
+    def _case(
+        self, said: Said | None = None, space: Space | None = None, by_regions: bool = False
+    ) -> Case:
         space = space or self._space()
-        return make_case(space, said or self._said(), self._history, self._means)
+        by_regions = by_regions or self.needs_regions
+        return make_case(
+            space, said or self._said(), self._history, self._means, by_regions=by_regions
+        )
+
+    def _boxes(self, case: Case) -> Boxes:
+        strategy, pointed = strategy_named(self.strategy), dict(self._history.boxes)
+
+        def boxes(pictures: Integers) -> list[Box | None]:
+            found = strategy.boxes(case.pool[locate(case.space.pictures, pictures)], case.feedback)
+            return list(map(pointed.get, pictures.tolist(), found))
+
+        return boxes if strategy.needs_regions else no_boxes
 
     def _outlook(self, case: Case) -> Outlook:
         return Outlook(case, self._scope.rows(case.space))
@@ -257,7 +298,7 @@ class Session:
 
     def _ranking(self, case: Case, rows: Integers) -> Ranking:
         scores = self._score(case, rows) + (case.stars[rows] - NEUTRAL).astype(np.float32)
-        return Ranking(self._scope, case.space.pictures[rows], scores)
+        return Ranking(self._scope, case.space.pictures[rows], scores, self._boxes(case))
 
     def _liked(self) -> list[Hit]:
         """Scored by their stars alone, so that no model is needed to get one's marks out."""
@@ -266,7 +307,10 @@ class Session:
         liked = np.array([key for key in stars if stars[key] > NEUTRAL], np.int64)
         liked = liked[self._scope.admits(liked)]
         scores = np.array([stars[key] - NEUTRAL + 1 for key in liked.tolist()], np.float32)
-        return Ranking(self._scope, liked, scores)[:]
+        boxes: Boxes = no_boxes
+        with suppress(InputError):
+            boxes = self._boxes(self._case()) if self.needs_regions else boxes
+        return Ranking(self._scope, liked, scores, boxes)[:]
 
     def _turn_page(self, case: Case, events: list[Event], doubtful: bool = False) -> list[Hit]:
         pictures, history = case.space.pictures, self._history
@@ -283,7 +327,7 @@ class Session:
                 case.pool[scope], case.feedback, unseen, count, rng
             )
             rows = scope[picks]
-        hits = as_hits(self._scope, pictures[rows], scores, reasons)
+        hits = as_hits(self._scope, pictures[rows], scores, self._boxes(case), reasons)
         shown = [Event("shown", hit.picture, 0, os.fsencode(hit.path), hit.reason) for hit in hits]
         self._journal.record(events + shown)
         return hits

@@ -25,11 +25,15 @@ class Summary:
     pictures: int
     without_text: int
     """How many of them the session's words cannot reach yet."""
+    without_regions: int
+    """How many lack the regions that its strategy needs."""
     advice: str | None
     """What to do about pictures that lack the model's features, if any do."""
 
 
-def summarise(history: History, space: Space, scope: Integers, match: Match | None) -> Summary:
+def summarise(
+    history: History, space: Space, scope: Integers, match: Match | None, without_regions: int
+) -> Summary:
     pictures = space.pictures[scope]
     stars = np.array(list(history.ratings.values()))[locate(pictures, list(history.ratings)) >= 0]
     return Summary(
@@ -39,5 +43,6 @@ def summarise(history: History, space: Space, scope: Integers, match: Match | No
         seen=int((locate(pictures, list(history.paths)) >= 0).sum()),
         pictures=len(pictures),
         without_text=int((~match.is_covered[scope]).sum()) if match else 0,
+        without_regions=without_regions,
         advice=None if space.shares["visual"] == 1 else models.advice(),
     )

@@ -39,7 +39,7 @@ def usual(shares: Mapping[str, float], recipes: Mapping[str, str]) -> Mix:
 
 def chosen(library: Library, text: str) -> Mix:
     """From the name of learned weights, or from features, as "grain" or "grain=2,colour"."""
-    features = available.recipes(library)
+    features = available.comparable(library)
     named = {one.name: one.weights for one in library.weightings.all()}
     if text not in named:
         return Mix(dict(_feature(part, features, named) for part in str(text).split(",")))

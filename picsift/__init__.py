@@ -12,14 +12,16 @@ if TYPE_CHECKING:
     from picsift.engine.collection import Collection
     from picsift.engine.filters import Filter
     from picsift.engine.learning.featuresrank import FeaturesRank
+    from picsift.engine.learning.mil.ddtsvm import DDTSVM
     from picsift.engine.ranking import Hit
     from picsift.engine.session import Session
 
-__all__ = ["Collection", "FeaturesRank", "Filter", "Hit", "PicsiftError", "Session"]
+__all__ = ["DDTSVM", "Collection", "FeaturesRank", "Filter", "Hit", "PicsiftError", "Session"]
 
 _HOMES = {
     "Collection": "picsift.engine.collection",
     "FeaturesRank": "picsift.engine.learning.featuresrank",
+    "DDTSVM": "picsift.engine.learning.mil.ddtsvm",
     "Filter": "picsift.engine.filters",
     "Hit": "picsift.engine.ranking",
     "Session": "picsift.engine.session",

@@ -3,7 +3,7 @@ passed over, since the work that it would save can be done again.
 """
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -67,10 +67,32 @@ class Matrices:
         with suppress(OSError), _writing(path) as scratch, scratch.open("wb") as file:
             np.savez(file, **arrays)
 
+    def read_block(self, folder: Path, kind: str, name: str) -> NDArray[Any] | None:
+        with suppress(OSError, ValueError):
+            path = self._path(folder, f"{kind}.{name}", "npy")
+            return np.asarray(np.lib.format.open_memmap(path, "r"))
+        return None
+
+    def write_block(self, folder: Path, kind: str, rows: NDArray[Any]) -> tuple[str, NDArray[Any]]:
+        """A large array that never changes. Returns its name, and it, mapped if that can be."""
+        name = os.urandom(6).hex()
+        path = self._path(folder, f"{kind}.{name}", "npy")
+        with suppress(OSError), _writing(path) as scratch, scratch.open("wb") as file:
+            np.save(file, rows)
+        mapped = self.read_block(folder, kind, name)
+        return name, rows if mapped is None else mapped
+
+    def prune_blocks(self, folder: Path, kind: str, kept: Collection[str]) -> None:
+        with suppress(OSError):
+            for path in self._directory.glob(self._path(folder, f"{kind}.*", "npy").name):
+                if path.stem.rpartition(".")[2] not in kept:
+                    path.unlink()
+
     def remove(self, folder: Path) -> None:
         with suppress(OSError):
-            for path in self._directory.glob(self._path(folder, "*").name):
+            for path in self._directory.glob(self._path(folder, "*", "np[yz]").name):
                 path.unlink()
 
-    def _path(self, folder: Path, kind: str) -> Path:
-        return self._directory / f"{blake3.blake3(os.fsencode(folder)).hexdigest(16)}.{kind}.npz"
+    def _path(self, folder: Path, kind: str, ending: str = "npz") -> Path:
+        name = blake3.blake3(os.fsencode(folder)).hexdigest(16)
+        return self._directory / f"{name}.{kind}.{ending}"

@@ -69,7 +69,7 @@ SESSIONS = (
         picture  BIGINT NOT NULL,
         rating   TINYINT NOT NULL,    -- 1 to 5, or 0 for none
         path     BLOB NOT NULL,       -- where the picture was at the time
-        value    VARCHAR NOT NULL     -- the words, where the cut-off was put, or why it was shown
+        value    VARCHAR NOT NULL     -- the words, the cut-off, why it was shown, or a region
     );
     CREATE TABLE q_values (           -- what replaying the sessions taught; it can be learned again
         lesson VARCHAR NOT NULL,      -- a hash of the ratings, pictures and learner that gave it

@@ -26,7 +26,7 @@ class Event(NamedTuple):
     rating: int = 0
     path: bytes = b""
     value: str = ""
-    """For the kinds that are about no picture; for a shown one, why it was."""
+    """For the kinds that are about no picture; for a shown one, why; for a yes, its region."""
 
 
 class WholeSession(NamedTuple):

@@ -12,7 +12,7 @@ from hypothesis import settings
 
 import picsift
 from tests import tiny_siglip
-from tests.pictures import write_kinds
+from tests.pictures import write_kinds, write_scenes
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -86,6 +86,24 @@ def worded(worded_once, tiny_model, library):
 @pytest.fixture
 def model(graph, monkeypatch):
     monkeypatch.setenv("PICSIFT_MODELS", str(graph.parent))
+
+
+@pytest.fixture(scope="session")
+def scenes_once(tmp_path_factory, offline, graph):
+    root = tmp_path_factory.mktemp("scenes")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PICSIFT_MODELS", str(graph.parent))
+        with picsift.Collection(write_scenes(root / "pictures"), root / "library") as collection:
+            collection.index(regions=True)
+    return root
+
+
+@pytest.fixture
+def scenes(scenes_once, model, library):
+    """Photos with their regions indexed. One small thing is pasted into those in `with/`."""
+    shutil.copytree(scenes_once / "library", library)
+    with picsift.Collection(scenes_once / "pictures") as opened:
+        yield opened
 
 
 @pytest.fixture

@@ -66,3 +66,29 @@ def write_dng(path, photo, preview=None):
             options = {"compression": "jpeg", "rowsperstrip": 800, "subfiletype": 1, "subifds": 1}
             tiff.write(shown, extratags=camera, **options)
         tiff.write(mosaic, photometric="cfa", extratags=sensor + ([] if preview else camera))
+
+
+PLACES = [(x, y, x + 0.3, y + 0.3) for x in (0.05, 0.35, 0.65) for y in (0.1, 0.6)]
+
+
+def scene(number):
+    return (
+        Image.open(sorted(SAMPLES.glob("[b-h]*/*.jpg"))[number * 7 % 100])
+        .convert("RGB")
+        .resize((300, 300))
+    )
+
+
+def with_thing(number):
+    picture, (left, top, _, _) = scene(number), PLACES[number % len(PLACES)]
+    thing = Image.open(SAMPLES / "vehicles/01.jpg").resize((90, 90))
+    picture.paste(thing, (round(300 * left), round(300 * top)))
+    return picture
+
+
+def write_scenes(folder):
+    for number in range(40):
+        kind, picture = ("without", scene) if number >= 10 else ("with", with_thing)
+        (folder / kind).mkdir(parents=True, exist_ok=True)
+        picture(number % 35).save(folder / kind / f"{number:02}.jpg")
+    return folder

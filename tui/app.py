@@ -147,10 +147,17 @@ class PicsiftApp(PaintedApp[PicsiftError]):
     def on_marking_copied(self, message: Marking.Copied) -> None:
         self.send(self.terminal.clipboard(message.content))
 
-    @work
-    async def on_steering_text_wanted(self) -> None:
+    def on_steering_text_wanted(self) -> None:
+        self._index_again()
+
+    def on_gallery_regions_wanted(self) -> None:
+        self._index_again()
+
+    @work(exclusive=True, group="indexing")
+    async def _index_again(self) -> None:
         await to_thread(self._indexing.stop)
-        self._indexing = Indexing(self.bench.collection, self._jobs, self.post_message, text=True)
+        collection, text = self.bench.collection, self.bench.is_adding_words
+        self._indexing = Indexing(collection, self._jobs, self.post_message, text=text)
         self._indexing.start()
 
     def on_index_progressed(self, message: IndexProgressed) -> None:

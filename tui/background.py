@@ -55,7 +55,11 @@ class Indexing(threading.Thread):
         try:
             report = self._collection.index(text=self._text, jobs=self._jobs, progress=self._report)
             self._collection.require_pictures()
-            features = [name for name, count in self._collection.status().features.items() if count]
+            features = [
+                name
+                for name, count in self._collection.status().features.items()
+                if count and name != "regions"
+            ]
             self._post(IndexEnded(report, features, self._text))
         except Stopped:
             pass

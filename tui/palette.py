@@ -40,7 +40,7 @@ def _choices_of_a_search(screen: Gallery) -> Iterator[SystemCommand]:
     descriptions = {name: strategy.description for name, strategy in STRATEGIES.items()}
     for name, description in (descriptions | VARIANTS).items():
         if name != screen.session.strategy:
-            use = partial(screen.perform, partial(to_thread, screen.session.use, name))
+            use = partial(screen.perform, partial(_use, screen, name))
             yield SystemCommand(f"Strategy: {name}", description, use)
     forget = partial(screen.perform, partial(_forget, screen))
     yield SystemCommand("Reset the memory", "Your searches stay, but teach no others", forget)
@@ -64,6 +64,11 @@ def _delete_weights(screen: Gallery) -> None:
     question = f"Type which to delete for good: {', '.join(screen.bench.weights)}."
     dialog = Prompt("Delete weights", question, "", delete)
     screen.app.push_screen(dialog, lambda news: screen.messages.say(news or ""))
+
+
+async def _use(screen: Gallery, strategy: str) -> None:
+    await to_thread(screen.session.use, strategy)
+    await screen.see_to_regions()
 
 
 async def _forget(screen: Gallery) -> None:

@@ -5,6 +5,8 @@ from typing import Self
 
 from textual.geometry import Size
 
+from picsift.engine.learning.mil.cells import Box
+
 ZOOM_STEP = 2
 PAN_STEP = 0.3
 FEWEST_PIXELS = 16  # across the view, at the highest zoom
@@ -22,12 +24,23 @@ class Viewport:
         """Screen pixels to one of the picture's."""
         return self.zoom * min(room.width / picture.width, room.height / picture.height)
 
-    def box(self, picture: Size, room: Size) -> tuple[float, float, float, float]:
+    def box(self, picture: Size, room: Size) -> Box:
         """The visible part, as fractions: left, top, right, bottom."""
         width, height = self._extent(picture, room)
         left = min(max(self.x - width / 2, 0), 1 - width)
         top = min(max(self.y - height / 2, 0), 1 - height)
         return left, top, left + width, top + height
+
+    def within(self, part: Box, picture: Size, room: Size) -> Box:
+        """From fractions of the picture to fractions of the view."""
+        left, top, right, bottom = self.box(picture, room)
+        across, down = right - left, bottom - top
+        return (
+            (part[0] - left) / across,
+            (part[1] - top) / down,
+            (part[2] - left) / across,
+            (part[3] - top) / down,
+        )
 
     def zoomed(self, steps: int, picture: Size) -> Self:
         zoom = max(int(self.zoom * ZOOM_STEP**steps), 1)

@@ -22,6 +22,7 @@ class Workbench:
     has_words: bool = False
     """Whether it can be."""
     is_adding_words: bool = False
+    has_asked_for_regions: bool = False
     doubtful_page: int = 0
     features: list[str] = field(default_factory=list)
     """Those that the folder had when indexing ended."""

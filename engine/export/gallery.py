@@ -5,7 +5,8 @@ from html import escape
 from pathlib import Path
 
 from picsift.engine.export.selection import Row, Selection
-from picsift.engine.viewing import thumbnail
+from picsift.engine.imaging.decode import thumbnail_jpeg
+from picsift.engine.viewing import outlined, preview, thumbnail
 from picsift.wording import plural, printable
 
 HEAD = """<!doctype html>
@@ -40,7 +41,9 @@ def write(file: Path, selection: Selection) -> None:
 
 def _figure(selection: Selection, number: int, row: Row) -> str:
     name = _text(row.hit.path.relative_to(selection.folder))
-    jpeg = b64encode(thumbnail(selection.library.thumbnails, row.hit)).decode()
+    cache, hit = selection.library.thumbnails, row.hit
+    marked = hit.box and outlined(preview(cache, hit), hit.box)
+    jpeg = b64encode(thumbnail_jpeg(marked) if marked else thumbnail(cache, hit)).decode()
     verdict = "★" * row.rating if row.rating else f"not marked, score {row.hit.score:.2f}"
     return (
         f'<figure><img src="data:image/jpeg;base64,{jpeg}" alt="{name}" loading="lazy">'

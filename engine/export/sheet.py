@@ -7,7 +7,7 @@ from pathlib import Path
 from PIL import Image, ImageDraw, ImageFont
 
 from picsift.engine.export.selection import Selection
-from picsift.engine.viewing import preview
+from picsift.engine.viewing import outlined, preview
 from picsift.errors import InputError
 
 TILE_WIDTH, LARGEST_WIDTH, MOST_TILES = 256, 8000, 10_000
@@ -22,7 +22,10 @@ def write(file: Path, selection: Selection) -> None:
             f"A contact sheet holds up to {MOST_TILES:,} pictures, not {count:,}. Export to .html."
         )
     thumbnails = selection.library.thumbnails
-    pictures = (preview(thumbnails, hit) for hit, _ in selection.with_progress())
+    pictures = (
+        outlined(preview(thumbnails, hit), hit.box, TILE_WIDTH)
+        for hit, _ in selection.with_progress()
+    )
     columns = max(math.ceil(math.sqrt(count)), 1)
     contact_sheet(pictures, max(count, 1), columns).save(file, "PNG", compress_level=1)
 

@@ -11,6 +11,7 @@ from picsift.store import parquet
 from picsift.store.database import table
 
 COLUMNS = {"path": "VARCHAR", "score": "DOUBLE", "rating": "INTEGER"}
+BOX_COLUMNS = {f"box_{edge}": "DOUBLE" for edge in ("left", "top", "right", "bottom")}
 
 
 def path_list(paths: Iterable[Path]) -> bytes:
@@ -30,7 +31,7 @@ def write_list(file: Path, selection: Selection) -> None:
 def write_csv(file: Path, selection: Selection) -> None:
     """Each path is quoted and starts with /, so no spreadsheet finds a formula in it."""
     with file.open("w", encoding="utf-8", newline="") as out:
-        out.write(f"{','.join(COLUMNS)}\r\n")
+        out.write(f"{','.join(_columns(selection))}\r\n")
         csv.writer(out, quoting=csv.QUOTE_NONNUMERIC).writerows(_records(selection))
 
 
@@ -38,12 +39,22 @@ def write_json_lines(file: Path, selection: Selection) -> None:
     with file.open("w", encoding="ascii") as out:
         for hit, rating in selection.rows:
             values = str(hit.path), round(hit.score, 6), rating
-            out.write(f"{json.dumps(dict(zip(COLUMNS, values, strict=True)))}\n")
+            record = dict(zip(COLUMNS, values, strict=True)) | ({"box": hit.box} if hit.box else {})
+            out.write(f"{json.dumps(record)}\n")
 
 
 def write_parquet(file: Path, selection: Selection) -> None:
-    parquet.write(file, table(_records(selection), *COLUMNS), COLUMNS)
+    columns = _columns(selection)
+    parquet.write(file, table(_records(selection), *columns), columns)
 
 
-def _records(selection: Selection) -> list[tuple[str, float, int | None]]:
-    return [(as_unicode(hit.path), round(hit.score, 6), rating) for hit, rating in selection.rows]
+def _columns(selection: Selection) -> dict[str, str]:
+    return COLUMNS | (BOX_COLUMNS if any(hit.box for hit, _ in selection.rows) else {})
+
+
+def _records(selection: Selection) -> list[tuple[object, ...]]:
+    no_box = [None] * (len(_columns(selection)) - len(COLUMNS))
+    return [
+        (as_unicode(hit.path), round(hit.score, 6), rating, *(hit.box or no_box))
+        for hit, rating in selection.rows
+    ]

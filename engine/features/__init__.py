@@ -10,4 +10,5 @@ SIGLIP = "siglip-base-224px-int8-v1"
 BUILT_IN = {name: f"{name}/v1" for name in ("colour", "texture", "shape", "layout")}
 LEARNED = {name: f"{name}/{DINOV2}" for name in ("visual", "surface", "tone", "style", "detail")}
 TEXT = {"text": f"text/{SIGLIP}"}
-RECIPES = BUILT_IN | LEARNED | TEXT
+REGIONS = {"regions": "regions/dinov2-small-280px-int8-v1"}
+RECIPES = BUILT_IN | LEARNED | TEXT | REGIONS

@@ -14,16 +14,16 @@ MEAN = np.array([0.485, 0.456, 0.406], np.float32)[:, None, None] * 255
 DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)[:, None, None] * 255
 
 
-def pixel_values(picture: Image.Image) -> Floats:
+def pixel_values(picture: Image.Image, side: int = SIDE) -> Floats:
     """The model's input. The picture is squeezed, not cropped, so that none of it is lost."""
-    square = np.asarray(picture.resize((SIDE, SIDE), Image.Resampling.BICUBIC))
+    square = np.asarray(picture.resize((side, side), Image.Resampling.BICUBIC))
     planes = np.ascontiguousarray(square.transpose(2, 0, 1), np.float32)
     return ((planes - MEAN) / DEVIATION).astype(np.float32, copy=False)[None]
 
 
 class Describer:
     def __init__(self, graph: Path) -> None:
-        self._network = Network(graph)
+        self._network = Network(graph, side=SIDE)
 
     def describe(self, picture: Image.Image) -> dict[str, Floats]:
         outputs = self._network(pixel_values(picture))

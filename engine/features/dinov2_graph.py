@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file
 
-from picsift.engine.features.dinov2 import SIDE, TAPPED_BLOCKS
+from picsift.engine.features.dinov2 import TAPPED_BLOCKS
 from picsift.engine.features.graph import Affine, Block, Graph, Precision, Weights
-from picsift.engine.features.runtime import INPUT
+from picsift.engine.features.runtime import INPUT, SIDE_NAME
 
 WIDTH, HEADS, BLOCKS, PATCH, TRAINED_GRID = 384, 6, 12, 14, 37
 
@@ -25,18 +25,17 @@ def build(safetensors: Path) -> list[bytes]:
         if number + 1 in TAPPED_BLOCKS:
             outputs.append(graph.norm(x, Affine.plain_norm(WIDTH)))
     outputs.append(graph.norm(x, Affine.named(weights, "layernorm")))
-    return [graph.serialise(np.empty((1, 3, SIDE, SIDE), np.float32), outputs)]
+    return [graph.serialise(np.float32, [1, 3, SIDE_NAME, SIDE_NAME], outputs)]
 
 
 def _embed(graph: Graph, weights: Weights) -> str:
-    grid = SIDE // PATCH
     positions = weights["embeddings.position_embeddings"][0]
     trained = positions[1:].T.reshape(1, WIDTH, TRAINED_GRID, TRAINED_GRID)
-    resized = graph.op("Resize", trained, "", "", [1, WIDTH, grid, grid], mode="cubic")
     kernel = weights["embeddings.patch_embeddings.projection.weight"]
     bias = weights["embeddings.patch_embeddings.projection.bias"]
     x = graph.op("Conv", INPUT, kernel, bias, strides=[PATCH, PATCH])
-    x = graph.op("Reshape", graph.op("Add", x, resized), [1, WIDTH, grid * grid])
+    resized = graph.op("Resize", trained, "", "", graph.op("Shape", x), mode="cubic")
+    x = graph.op("Reshape", graph.op("Add", x, resized), [1, WIDTH, -1])
     x = graph.op("Transpose", x, perm=[0, 2, 1])
     return graph.op("Concat", weights["embeddings.cls_token"] + positions[0], x, axis=1)
 

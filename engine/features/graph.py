@@ -1,13 +1,13 @@
 """A small vocabulary for writing transformers as ONNX graphs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, Self
 
 import numpy as np
 import onnx
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike
 from onnx import TensorProto, helper, numpy_helper
 
 from picsift.engine.arrays import Floats
@@ -117,13 +117,13 @@ class Graph:
         y = self.linear(self.op("Div", y, peaks), Affine(second.weight, 0 * second.bias), precision)
         return self.op("Add", x, self.op("Add", self.op("Mul", y, peaks), second.bias))
 
-    def serialise(self, example: NDArray[Any], outputs: list[str]) -> bytes:
-        """The graph's input has the type and the shape of `example`."""
-        kind = helper.np_dtype_to_tensor_dtype(example.dtype)
+    def serialise(self, dtype: DTypeLike, shape: Sequence[int | str], outputs: list[str]) -> bytes:
+        """`dtype` and `shape` are those of the input."""
+        kind = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
         graph = helper.make_graph(
             self._nodes,
             "picsift",
-            [helper.make_tensor_value_info(INPUT, kind, example.shape)],
+            [helper.make_tensor_value_info(INPUT, kind, shape)],
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
             self._constants,
         )

@@ -5,14 +5,14 @@ import os
 import zipfile
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
 import blake3
 import platformdirs
 
-from picsift.engine.features import DINOV2, LEARNED, SIGLIP, TEXT
+from picsift.engine.features import LEARNED, REGIONS, SIGLIP, TEXT
 from picsift.engine.features.hub import HubFile, fetch
 from picsift.engine.progress import Listener, Stage
 from picsift.errors import InputError, ModelUnavailable
@@ -105,7 +105,7 @@ class Model:
 
 PICTURE_MODEL = Model(
     "picture model",
-    DINOV2,
+    "dinov2-small-int8-v1",
     LEARNED,
     "facebook/dinov2-small",
     "ed25f3a31f01632728cabb09d1542f84ab7b0056",
@@ -141,6 +141,8 @@ WORD_MODEL = Model(
     ["pictures", "words", "vocabulary"],
 )
 MODELS = (PICTURE_MODEL, WORD_MODEL)
+REGION_PASS = replace(PICTURE_MODEL, recipes=REGIONS, module="picsift.engine.features.regions")
+"""The picture model's own graph, at a larger size."""
 
 
 def directory() -> Path:

@@ -8,19 +8,21 @@ from numpy.typing import NDArray
 
 from picsift.engine.arrays import Floats
 
-INPUT = "input"
+INPUT, SIDE_NAME = "input", "side"
 
 
 class Network:
     """Runs on one core and one input at a time, so a vector depends on its input alone."""
 
-    def __init__(self, graph: Path, *, is_brief: bool = False) -> None:
+    def __init__(self, graph: Path, *, side: int = 0, is_brief: bool = False) -> None:
         """A network that `is_brief` skips the preparation that pays only over many runs."""
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read as onnxruntime is imported
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        if side:  # now, so that all that depends on it is worked out once
+            options.add_free_dimension_override_by_name(SIDE_NAME, side)
         if is_brief:
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
             options.add_session_config_entry("session.disable_prepacking", "1")

@@ -53,7 +53,7 @@ def picture_graph(
     x = _pool(graph, weights, x, merger)
     head = (Affine.named(weights, f"head.{name}") for name in ("layernorm", "mlp.fc1", "mlp.fc2"))
     x = graph.mlp(x, next(head), next(head), next(head), precision)
-    return graph.serialise(np.empty((1, 3, SIDE, SIDE), np.float32), [x])
+    return graph.serialise(np.float32, [1, 3, SIDE, SIDE], [x])
 
 
 def word_graph(safetensors: Path) -> bytes:
@@ -69,7 +69,7 @@ def word_graph(safetensors: Path) -> bytes:
         x = graph.block(x, _block(weights, number), Precision.INT8_BY_TOKEN)
     x = graph.norm(graph.op("Gather", x, -1, axis=1), Affine.named(weights, "final_layer_norm"))
     x = graph.linear(x, Affine.named(weights, "head"), Precision.FLOAT)
-    return graph.serialise(np.empty((1, TOKENS), np.int64), [x])
+    return graph.serialise(np.int64, [1, TOKENS], [x])
 
 
 def _pool(graph: Graph, weights: Weights, x: str, merger: Merger) -> str:

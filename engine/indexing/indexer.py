@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from picsift.engine.features import BUILT_IN
-from picsift.engine.features.models import MODELS, PICTURE_MODEL, WORD_MODEL, Model
+from picsift.engine.features.models import PICTURE_MODEL, REGION_PASS, WORD_MODEL, Model
 from picsift.engine.imaging.formats import means_to_read
 from picsift.engine.imaging.look import look_the_same
 from picsift.engine.indexing.reader import Outcome, Reader
@@ -70,8 +70,11 @@ class Indexer:
         paths = {*changed, *self._lacking(BUILT_IN)}
         graphs = {}
         recipes: dict[str, Iterable[str]] = {NO_MODEL: BUILT_IN.values()}
-        has_text = text or "text" in self._extras.subscribed(self._folder)
-        for model in MODELS if has_text else [PICTURE_MODEL]:
+        wanted = self._extras.subscribed(self._folder) | ({"text"} if text else set())
+        for model in (
+            PICTURE_MODEL,
+            *(m for m in (WORD_MODEL, REGION_PASS) if wanted & {*m.recipes}),
+        ):
             lacking = self._lacking(model.recipes)
             is_asked_for = text and model is WORD_MODEL
             if (changed or lacking or is_asked_for) and (graph := self._graph(model, text)):
@@ -83,7 +86,8 @@ class Indexer:
             shuffled = random.Random(0).sample(sorted(paths), len(paths))
             described = {name: self._catalog.described(some) for name, some in recipes.items()}
             reader = Reader(jobs or allowed_cores(), graphs, described, self._thumbnails)
-            name = FOR_WORDS if WORD_MODEL.module in graphs else "Indexing"
+            name = "Indexing regions" if REGION_PASS.module in graphs else "Indexing"
+            name = FOR_WORDS if WORD_MODEL.module in graphs else name
             name = name if graphs else "Indexing without the model"
             self._read(reader, shuffled, Stage(self._listener, name, len(paths), "files"))
         return self._report
@@ -92,6 +96,8 @@ class Indexer:
         return self._catalog.lacking(self._folder, recipes.values())
 
     def _graph(self, model: Model, text: bool) -> Path | None:
+        if model is REGION_PASS:
+            return model.cached()
         try:
             if model is PICTURE_MODEL:
                 return model.obtain(self._listener)

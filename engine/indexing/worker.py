@@ -13,24 +13,27 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
-from picsift.engine.arrays import Floats, quantise
+from picsift.engine.arrays import quantise
 from picsift.engine.features import RECIPES, builtin
 from picsift.engine.imaging import look
 from picsift.engine.imaging.decode import decode, opened, thumbnail_jpeg
 from picsift.engine.indexing.workers import NO_MODEL, Description, Request
 from picsift.errors import UnreadablePicture
 
-Describer = Callable[[Image.Image], dict[str, Floats]]
+Describer = Callable[[Image.Image], Mapping[str, NDArray[Any]]]
 
 
 def describe(path: Path, describers: Sequence[Describer]) -> Description:
     decoded = decode(path)
     image = decoded.image
     vectors = {name: vector for each in describers for name, vector in each(image).items()}
-    codes = {RECIPES[name]: quantise(vector) for name, vector in vectors.items()}
+    codes = {RECIPES[n]: v if v.dtype == np.int8 else quantise(v) for n, v in vectors.items()}
     miniature = image.resize((look.SIDE, look.SIDE), Image.Resampling.BOX).tobytes()
     return Description(
         decoded.width, decoded.height, decoded.taken, miniature, codes, thumbnail_jpeg(image)

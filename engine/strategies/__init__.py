@@ -4,6 +4,7 @@ from picsift.engine.strategies.auto import Auto
 from picsift.engine.strategies.base import Strategy
 from picsift.engine.strategies.evolve import Evolve
 from picsift.engine.strategies.motives import Motives
+from picsift.engine.strategies.regions import ByRegions
 from picsift.engine.strategies.svm import Svm
 from picsift.errors import InputError
 
@@ -12,6 +13,7 @@ STRATEGIES: dict[str, Strategy] = {
     "svm": Svm(),
     "evolve": Evolve(),
     "motives": Motives(),
+    "regions": ByRegions(),
 }
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picsift.engine.arrays import Floats, Integers, largest, unit
+from picsift.engine.learning.mil.cells import Box, Regions
 from picsift.engine.learning.qlearning import QLearning
 from picsift.engine.learning.spread import tour
 from picsift.engine.stars import NEUTRAL
@@ -26,6 +27,7 @@ class Pool:
     """What earlier searches for the same thing say of each, up to about 1."""
     facets: Mapping[str, Floats] = field(default_factory=dict)
     """For each feature, the matrix that takes a row back to that feature alone."""
+    regions: Regions | None = None
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -33,7 +35,8 @@ class Pool:
     def __getitem__(self, rows: Integers) -> "Pool":
         if len(rows) == len(self) and (np.diff(rows) > 0).all():
             return self
-        return Pool(self.codes[rows], self.hunches[rows], self.memories[rows], self.facets)
+        regions = None if self.regions is None else self.regions[rows]
+        return Pool(self.codes[rows], self.hunches[rows], self.memories[rows], self.facets, regions)
 
     def forgetful(self) -> "Pool":
         return replace(self, memories=np.zeros_like(self.memories))
@@ -48,7 +51,7 @@ class Policy(NamedTuple):
     """By motive, for each state."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Feedback:
     """What the user has said, one row a picture, page by page."""
 
@@ -62,6 +65,10 @@ class Feedback:
     """Why it was shown, if its strategy said."""
     has_words: bool = False
     policy: Callable[[QLearning], Policy | None] = lambda _: None
+    boxes: NDArray[Any] = field(default_factory=lambda: np.empty(0))
+    """The region that was pointed at in each, or None. Like `crowd`, only where regions are."""
+    crowd: Regions | None = None
+    """A random sample of the collection, less what was marked."""
 
     @property
     def is_guiding(self) -> bool:
@@ -82,7 +89,7 @@ class Feedback:
 
     def where(self, is_kept: NDArray[np.bool_]) -> "Feedback":
         rows = np.flatnonzero(is_kept)
-        columns = "marked", "ratings", "trust", "pages", "reasons"
+        columns = "marked", "ratings", "trust", "pages", "reasons", *["boxes"] * bool(self.crowd)
         return replace(self, **{name: getattr(self, name)[rows] for name in columns})
 
     def forgetful(self) -> "Feedback":
@@ -101,6 +108,7 @@ class Strategy(ABC):
 
     description: ClassVar[str]
     """One line for users, in their words."""
+    needs_regions: ClassVar[bool] = False
 
     def with_option(self, option: str) -> "Strategy":
         """For the name `NAME:option`. A `ValueError` says what it takes."""
@@ -125,6 +133,10 @@ class Strategy(ABC):
         scores = self.score(pool[rows], feedback)
         order = largest(scores, count)
         return Picks(rows[order], scores[order], [reasons[place] for place in order])
+
+    def boxes(self, pool: Pool, feedback: Feedback) -> list[Box | None]:
+        """The part of each that matches, if not the whole."""
+        return [None] * len(pool)
 
     def can_choose(self, feedback: Feedback) -> bool:
         return feedback.is_guiding

@@ -16,16 +16,19 @@ SKIPPED_NAMED = 10
 @click.command("index")
 @options.folder
 @click.option("--text", is_flag=True, help="Add search by words. Downloads 813 MB the first time.")
+@click.option("--regions", is_flag=True, help="Add the search for small things inside pictures.")
 @options.jobs
 @options.library
-def command(folder: Path, text: bool, jobs: int | None, library: Path | None) -> None:
+def command(
+    folder: Path, text: bool, regions: bool, jobs: int | None, library: Path | None
+) -> None:
     """Describe the new and changed pictures in FOLDER.
 
     It can be interrupted at any time, and goes on from there when run again. After one
-    `--text`, new files are always indexed for words too.
+    `--text` or `--regions`, new files are always indexed for that too.
     """
     with picsift.Collection(folder, library) as collection:
-        described = update(collection, jobs, text=text)
+        described = update(collection, jobs, text=text, regions=regions)
         status = collection.status()
     skipped = f", {len(status.skipped):,} skipped" if status.skipped else ""
     say(f"{plural(status.files, 'file')} indexed ({described:,} newly described){skipped}.")
@@ -33,10 +36,12 @@ def command(folder: Path, text: bool, jobs: int | None, library: Path | None) ->
         say(status.advice)
 
 
-def update(collection: "picsift.Collection", jobs: int | None, *, text: bool = False) -> int:
+def update(
+    collection: "picsift.Collection", jobs: int | None, *, text: bool = False, regions: bool = False
+) -> int:
     """Index with progress, report trouble, and return how many files were described."""
     with ProgressDisplay() as display:
-        report = collection.index(text, jobs=jobs, progress=display)
+        report = collection.index(text, regions, jobs=jobs, progress=display)
     for skipped in report.skipped[:SKIPPED_NAMED]:
         say(f"Skipped {skipped.path}: {skipped.reason}")
     if len(report.skipped) > SKIPPED_NAMED:

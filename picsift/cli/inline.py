@@ -27,7 +27,7 @@ def require() -> None:
 def show(collection: "picsift.Collection", hits: Sequence["picsift.Hit"]) -> None:
     """A few rows at a time, since a sheet taller than the terminal would be shrunk to fit it."""
     from picsift.engine.export.sheet import contact_sheet
-    from picsift.engine.viewing import preview
+    from picsift.engine.viewing import outlined, preview
 
     with warnings.catch_warnings(action="ignore"):
         import term_image
@@ -37,7 +37,7 @@ def show(collection: "picsift.Collection", hits: Sequence["picsift.Hit"]) -> Non
     columns = max(shutil.get_terminal_size().columns // TILE_COLUMNS, 1)
     for start in range(0, len(hits), columns * ROWS_A_SHEET):
         some = hits[start : start + columns * ROWS_A_SHEET]
-        pictures = [preview(collection.library.thumbnails, hit) for hit in some]
+        pictures = [outlined(preview(collection.library.thumbnails, hit), hit.box) for hit in some]
         AutoImage(contact_sheet(pictures, len(some), columns, start + 1)).draw(
             h_align="left", pad_height=1
         )

@@ -19,6 +19,7 @@ from picsift.wording import plural
 @click.command("open")
 @options.folder
 @options.like
+@options.box
 @options.unlike
 @click.option("--text", metavar="WORDS", help="Start from words.")
 @click.option("--session", "name", metavar="NAME", help="Resume this session, or start it.")
@@ -36,6 +37,7 @@ from picsift.wording import plural
 def command(
     folder: Path,
     like: tuple[Path, ...],
+    box: str | None,
     unlike: tuple[Path, ...],
     text: str | None,
     name: str | None,
@@ -54,6 +56,7 @@ def command(
     from picsift.engine.query import parse
     from picsift.tui.terminal.probe import Probe, has_terminal, quiet_terminal
 
+    options.check_box(box, like)
     require_picture_files(existing_folder(folder))
     if not has_terminal():
         raise InputError(
@@ -65,6 +68,8 @@ def command(
             (collection.words.check if collection.words.is_ready() else parse)(text)
         if like or unlike or text or weights or name is not None:
             session = collection.session(None, like, unlike, strategy, weights, name=name)
+            if box:
+                session.point_at(like[0], box)
             if session.text:
                 collection.words.check(session.text)
         with quiet_terminal(), _stdout_on_terminal():

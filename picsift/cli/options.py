@@ -1,6 +1,6 @@
 """Arguments and options that several commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import wraps
 from pathlib import Path
@@ -34,6 +34,9 @@ unlike = click.option(
     multiple=True,
     metavar="FILE",
     help="A picture of a kind you do not want.",
+)
+box = click.option(
+    "--box", metavar="L,T,R,B", help="Only this part of the one --like picture, in fractions."
 )
 jobs = click.option(
     "--jobs",
@@ -76,6 +79,15 @@ def filters(command: Callable[..., None]) -> Callable[..., None]:
     return with_filter
 
 
+def check_box(box: str | None, like: Sequence[Path]) -> None:
+    if box is not None:
+        from picsift.engine.boxes import checked_box
+
+        if len(like) != 1:
+            raise click.UsageError("--box needs exactly one --like picture.")
+        checked_box(box)
+
+
 def inherited(option: str) -> Any:
     """An option that was given before the subcommand, not after it."""
     parent = click.get_current_context().parent
@@ -104,5 +116,5 @@ strategy = click.option(
     "--strategy",
     metavar="S",
     callback=_known_strategy,
-    help="How to learn: auto (default), svm, evolve or motives.",
+    help="How to learn: auto (default), svm, evolve, motives or regions.",
 )

@@ -27,6 +27,11 @@ def remark_on(collection: "picsift.Collection", search: "picsift.Session") -> No
             f"The words cover {covered:,} of {plural(summary.pictures, 'picture')}. "
             "`picsift index --text` does the rest."
         )
+    if summary.without_regions:
+        lacking = plural(summary.without_regions, "picture")
+        say(f"Ranked last for having no regions: {lacking}. `picsift index --regions` adds them.")
+    if search.might_be_in_regions():
+        say("If what you want is a small part of its pictures, try --strategy regions.")
     if not summary.pictures:
         say(f"No picture passes the filter ({search.filter}).")
     if any(search.filter.period) and (undated := collection.status().undated):

@@ -16,6 +16,7 @@ USUAL_COUNT = 20
 @options.folder
 @click.argument("words", nargs=-1)
 @options.like
+@options.box
 @options.unlike
 @click.option("--session", metavar="NAME", help="Use what a stored session has learned, anywhere.")
 @options.strategy
@@ -33,6 +34,7 @@ def command(
     folder: Path,
     words: tuple[str, ...],
     like: tuple[Path, ...],
+    box: str | None,
     unlike: tuple[Path, ...],
     session: str | None,
     strategy: str | None,
@@ -58,6 +60,7 @@ def command(
         raise click.UsageError("Choose one of --json, -0 and --show.")
     if count and relevant:
         raise click.UsageError("Choose one of -n and --relevant.")
+    options.check_box(box, like)
     if show:
         inline.require()
     with picsift.Collection(folder, library) as collection:
@@ -66,14 +69,17 @@ def command(
         search = collection.session(
             text, like, unlike, strategy, weights, name=session, save=False, filter=filter
         )
+        if box:
+            search.point_at(like[0], box)
         if not no_index:
-            update(collection, jobs)
+            update(collection, jobs, regions=search.needs_regions)
         hits = search.relevant() if relevant else search.results(count or USUAL_COUNT)
         remark_on(collection, search)
         if show:
             inline.show(collection, hits)
             return
     if as_json:
-        print_json([{"path": hit.path, "score": round(hit.score, 6)} for hit in hits])
+        boxes = ({"box": hit.box} if hit.box else {} for hit in hits)
+        print_json([{"path": hit.path, "score": round(hit.score, 6)} | next(boxes) for hit in hits])
     else:
         print_paths([hit.path for hit in hits], null=null)

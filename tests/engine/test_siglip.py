@@ -60,7 +60,7 @@ def test_merging_joins_tokens_that_repeat_and_counts_them():
     graph = Graph(1, 1e-6, "Gelu")
     merger = Merger(graph, 10)
     outputs = [merger.merge(INPUT, INPUT, INPUT, 4), merger.log_sizes]
-    merged, log_sizes = Network(saved(graph.serialise(tokens, outputs)))(tokens)
+    merged, log_sizes = Network(saved(graph.serialise(tokens.dtype, tokens.shape, outputs)))(tokens)
     order = np.argsort(log_sizes.ravel())
     assert np.allclose(np.exp(log_sizes.ravel()[order]), [1, 2, 3, 4])
     assert np.allclose(merged[0, order], distinct, atol=0.01)

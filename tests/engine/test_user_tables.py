@@ -74,5 +74,5 @@ def test_numbers_read_back_in_any_style(cents, marks):
 )
 def test_a_column_shows_the_order_of_its_dates(cells):
     assert Table("", [1, 2], {"day": cells}).seconds("day") == [86400, 12 * 86400]
-    with pytest.raises(PicsiftError, match="row 2: .* the day or the month"):
+    with pytest.raises(PicsiftError, match=r"row 2: .* the day or the month"):
         Table("", [1, 2], {"day": ["1/1/1970", "1/2/1970"]}).seconds("day")

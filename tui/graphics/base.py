@@ -44,6 +44,8 @@ DRAWINGS: WeakValueDictionary[str, Drawing] = WeakValueDictionary()
 class Renderer(Protocol):
     tile_width: int
     """How many columns a picture needs to be made out."""
+    grain: int
+    """About how many of the screen's pixels its finest line is wide."""
 
     def draw(self, image: Image.Image, room: Size, cell: Cell) -> Drawing:
         """Draw as large as fits in `room` cells, keeping the shape. Any thread may call this."""

@@ -49,6 +49,7 @@ FIXED = _fixed_colours() @ PERCEIVED
 
 class Blocks:
     tile_width = 38
+    grain = 4
 
     def __init__(self, terminal: Terminal) -> None:
         self._codes = _true_colour if terminal.true_colour else _nearest_fixed

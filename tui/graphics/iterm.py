@@ -12,6 +12,7 @@ from picsift.tui.terminal.facts import Cell, Terminal
 
 class Iterm:
     tile_width = 26
+    grain = 1
 
     def __init__(self, terminal: Terminal) -> None:
         self._terminal = terminal

@@ -38,6 +38,7 @@ MARKS = [
 
 class Kitty:
     tile_width = 26
+    grain = 1
 
     def __init__(self, terminal: Terminal) -> None:
         self._terminal = terminal

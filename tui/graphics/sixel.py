@@ -23,6 +23,7 @@ Bytes = NDArray[np.uint8]
 
 class Sixel:
     tile_width = 26
+    grain = 1
 
     def __init__(self, terminal: Terminal) -> None:
         self._terminal = terminal

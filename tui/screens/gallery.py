@@ -8,12 +8,13 @@ from PIL import Image
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.geometry import Size
+from textual.message import Message
 from textual.widgets import Footer
 
 from picsift.engine.ranking import Hit
 from picsift.engine.session import Session
 from picsift.engine.summary import Summary
-from picsift.engine.viewing import preview
+from picsift.engine.viewing import outlined, preview
 from picsift.errors import PicsiftError
 from picsift.tui.keys import OPENING
 from picsift.tui.screens.closing import ClosesOnce
@@ -39,6 +40,9 @@ class Gallery(ClosesOnce[int]):
         "Nothing needs saving."
     )
 
+    class RegionsWanted(Message):
+        pass
+
     def __init__(self, bench: Workbench, session: Session) -> None:
         super().__init__()
         self.bench = bench
@@ -59,7 +63,11 @@ class Gallery(ClosesOnce[int]):
         return arrange(area, bench.terminal.cell, bench.renderer.tile_width, bench.bigger)
 
     def pixels(self, hit: Hit, room: Size) -> Image.Image | None:
-        return preview(self.bench.collection.library.thumbnails, hit, max(room))
+        image = preview(self.bench.collection.library.thumbnails, hit, max(room))
+        return outlined(image, hit.box, self.shown_side(room))
+
+    def shown_side(self, room: Size) -> int:
+        return max(room) // self.bench.renderer.grain
 
     def frame(self, hit: Hit, index: int) -> Frame:
         # A session knows of a rating only once it is on disk, so no tile shows one sooner.
@@ -110,6 +118,13 @@ class Gallery(ClosesOnce[int]):
         self._turns_pending += turns
         self.run_worker(in_turn(), group=OPENING if opens else "default")
 
+    async def see_to_regions(self) -> None:
+        """Have them indexed in the background, the first time that a strategy needs them."""
+        if self.session.needs_regions and not self.bench.has_asked_for_regions:
+            await to_thread(self.bench.collection.regions.subscribe)
+            self.bench.has_asked_for_regions = True
+            self.app.post_message(self.RegionsWanted())
+
     def go_to(self, index: int) -> None:
         index = max(min(index, len(self.grid.source) - 1), 0)
         if self.is_turning or not self.grid.hits:
@@ -138,6 +153,9 @@ class Gallery(ClosesOnce[int]):
         if summary.without_text:
             share = 100 * (summary.pictures - summary.without_text) // summary.pictures
             standing.append(f"words cover {share}%")
+        if summary.without_regions:
+            share = 100 * (summary.pictures - summary.without_regions) // summary.pictures
+            standing.append(f"regions cover {share}%")
         if summary.advice and not self.bench.indexing:
             standing.append("no model")
         self.heading.show(" · ".join(filter(None, sought)), " · ".join(standing))

@@ -27,6 +27,7 @@ ENTER_HINT = "Press Enter for more like those you marked."
 TOUR_HINT = "Nothing you want here? Press Enter to see other kinds."
 DRY_HINT = "More pages are unlikely to pay. Press r for the results, or e to export."
 DOUBT_HINT = "These lie near the cut-off. Mark those you want, then press d or Enter."
+SMALL_HINT = "Is it a small part of the pictures? Ctrl-P has the strategy regions."
 WORDS_READY = "Your words can be used now. Press Enter."
 ROOMY = 110  # columns, from which the heading also says how many were seen
 
@@ -43,6 +44,7 @@ class SearchScreen(Teaching):
     """As it stood when the page came: it takes a pass over all pictures, too much for each mark."""
     _found_then = 0
     _insight = ""
+    _might_be_small = False
 
     def position(self) -> str:
         is_partial = len(self.grid.hits) < len(self.grid.source)
@@ -63,6 +65,8 @@ class SearchScreen(Teaching):
             self.messages.hint(DOUBT_HINT)
         elif self._insight:
             self.messages.hint(self._insight)
+        elif self._might_be_small and not self.session.needs_regions:
+            self.messages.hint(SMALL_HINT)
         elif self.session.page_number == 1:
             self.messages.hint(
                 ENTER_HINT if any(map(self.session.rating, self.grid.hits)) else MARK_HINT
@@ -85,6 +89,7 @@ class SearchScreen(Teaching):
         summary = await to_thread(self.session.summary)
         if not self._cutoff:
             self._cutoff, self._found_then = await to_thread(self.session.cutoff), summary.yes
+            self._might_be_small = await to_thread(self.session.might_be_in_regions)
         self._insight = await to_thread(insight, self.session)
         self.show_summary(summary)
 
@@ -107,6 +112,7 @@ class SearchScreen(Teaching):
             self._cutoff = None
 
     async def _start(self) -> None:
+        await self.see_to_regions()
         self.session.page_size = self.grid.arrangement.capacity
         if self.bench.indexing:
             pictures = await to_thread(self.bench.collection.count)

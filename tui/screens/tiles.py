@@ -4,8 +4,8 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
+from picsift.tui.screens.pointing import PointingViewer
 from picsift.tui.screens.steering import Steering
-from picsift.tui.screens.viewer import Viewer
 from picsift.tui.widgets.grid import Grid
 
 
@@ -18,7 +18,7 @@ class Tiles(Steering):
 
     def action_view(self) -> None:
         if self.grid.hits and self.is_ready:
-            viewer = Viewer(self.bench, self.session, self.grid.source, self.grid.cursor)
+            viewer = PointingViewer(self.bench, self.session, self.grid.source, self.grid.cursor)
             self.app.push_screen(viewer, self._follow)
 
     def _follow(self, index: int | None) -> None:

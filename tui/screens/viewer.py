@@ -13,10 +13,11 @@ from textual.binding import Binding, BindingType
 from textual.geometry import Size
 
 from picsift.engine.imaging.decode import Decoded
+from picsift.engine.learning.mil.cells import Box
 from picsift.engine.ranking import Hit, Hits
 from picsift.engine.session import Session
 from picsift.engine.summary import Summary
-from picsift.engine.viewing import original, preview
+from picsift.engine.viewing import original, outlined, preview
 from picsift.errors import UnreadablePicture
 from picsift.tui.screens.marking import Marking
 from picsift.tui.viewport import PAN_STEP, Viewport
@@ -77,14 +78,19 @@ class Viewer(Marking):
             return None
         image = loaded.decoded.image
         left, top, right, bottom = viewport.box(loaded.size, room)
-        corner = int(left * image.width), int(top * image.height)
-        return image.crop(
-            (
-                *corner,
-                math.ceil(right * image.width - 1e-6),
-                math.ceil(bottom * image.height - 1e-6),
-            )
+        crop = (
+            int(left * image.width),
+            int(top * image.height),
+            math.ceil(right * image.width - 1e-6),
+            math.ceil(bottom * image.height - 1e-6),
         )
+        box = self.box(hit)
+        return outlined(
+            image.crop(crop), box and viewport.within(box, loaded.size, room), self.shown_side(room)
+        )
+
+    def box(self, hit: Hit) -> Box | None:
+        return hit.box
 
     def _load(self, hit: Hit, side: int) -> Loaded | None:
         loaded = self._loaded

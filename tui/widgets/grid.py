@@ -8,7 +8,7 @@ from typing import Protocol
 from PIL import Image
 from rich.segment import Segment
 from textual import events, work
-from textual.geometry import Size
+from textual.geometry import Offset, Size
 from textual.message import Message
 from textual.reactive import reactive
 from textual.strip import Strip
@@ -133,6 +133,13 @@ class Grid(Widget):
         for place, index in enumerate(self.on_screen):
             if self._shown and self._shown.layout.region(place).contains_point(event.offset):
                 self.post_message(self.Clicked(index, event.chain == 2))
+
+    def fraction_at(self, cell: Offset) -> tuple[float, float] | None:
+        """Where in the first picture a cell of the screen lies."""
+        if not self._shown or not self.hits or not (drawing := self._shown.drawings[0]):
+            return None
+        area = self._shown.layout.picture_region(0, drawing.size).translate(self.region.offset)
+        return (cell.x + 0.5 - area.x) / area.width, (cell.y + 0.5 - area.y) / area.height
 
     def render_line(self, y: int) -> Strip:
         shown, segments, x = self._shown, [], 0

@@ -1,0 +1,53 @@
+"""A collection of any size: real pictures, and links to them whose vectors have noise added."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+import picsift
+from picsift.engine.arrays import quantise, unit
+from picsift.engine.features import RECIPES
+from picsift.engine.indexing import scan
+from picsift.store.records import FileRecord, PictureRecord
+
+NOISE = 0.6  # of each component's spread over the real pictures
+PER_FOLDER = 5000
+
+
+def grow(real: picsift.Collection, folder: Path, count: int) -> None:
+    """Fill `folder` in the real collection's library, going on from what it has.
+
+    File number n, `CLASS-n.jpg`, stems from the real picture n modulo their number.
+    """
+    catalog, hits = real.library.catalog, list(real.browse())
+    keys = np.array([hit.picture for hit in hits])
+    vectors = {}
+    for recipe in catalog.coverage(real.folder):
+        found, codes = catalog.vectors(recipe, keys)
+        vectors[recipe] = codes[np.argsort(found)][np.argsort(np.argsort(keys))]
+    stamps = [scan.stamp(hit.path.stat()) for hit in hits]
+    for first in range(catalog.counts(folder)[0], count, PER_FOLDER):
+        numbers, rng = (
+            np.arange(first, min(first + PER_FOLDER, count)),
+            np.random.default_rng(first),
+        )
+        rows, place = numbers % len(hits), folder / f"{first // PER_FOLDER:04}"
+        own = np.where(
+            numbers < len(hits), keys[rows], rng.integers(-(2**63), 2**63 - 1, len(rows))
+        )
+        noisy = {recipe: codes[rows] for recipe, codes in vectors.items()}
+        for recipe in noisy.keys() - {RECIPES["regions"]}:
+            plain = unit(noisy[recipe])
+            noise = rng.standard_normal(plain.shape, np.float32) * unit(vectors[recipe]).std(axis=0)
+            noisy[recipe] = quantise(plain + NOISE * noise)
+        place.mkdir(parents=True, exist_ok=True)
+        files, pictures = [], []
+        for n, (row, picture) in enumerate(zip(rows.tolist(), own.tolist(), strict=True)):
+            path = place / f"{hits[row].path.parent.name}-{first + n}.jpg"
+            path.unlink(missing_ok=True)
+            path.symlink_to(hits[row].path)
+            files.append(FileRecord(os.fsencode(path), stamps[row], picture))
+            codes_of = {recipe: codes[n] for recipe, codes in noisy.items()}
+            pictures.append(PictureRecord(picture, 192, 128, None, rng.bytes(768), codes_of))
+        catalog.add(files, pictures)
