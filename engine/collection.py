@@ -83,8 +83,8 @@ class Collection:
             indexer = Indexer(self.folder, self.library, progress or ignore, on_commit)
             report = indexer.run(jobs, text=bool(text))
             if self.count():
-                self._contents.refresh(progress or ignore)  # here, where it shows progress
-                if report.described and (space := self._contents.space(Lens())).shares["regions"]:
+                space = self._contents.refresh(progress or ignore)  # here, where it shows progress
+                if space and space.shares["regions"]:
                     self.regions.of(space, progress or ignore)
         if regions and report.model_problem:
             raise ModelUnavailable(f"{report.model_problem} Regions need that model.")

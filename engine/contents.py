@@ -51,10 +51,11 @@ class Contents:
             return loaded.space
         return self._load(lens, ignore)
 
-    def refresh(self, listener: Listener = ignore) -> None:
+    def refresh(self, listener: Listener = ignore) -> Space | None:
         """Bring up to date the space that the next search is expected to want."""
         with suppress(InputError):  # it is for that search to report
-            self._load(self._lens, listener)
+            return self._load(self._lens, listener)
+        return None
 
     def expect(self, lens: Lens) -> None:
         self._lens = lens
