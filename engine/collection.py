@@ -41,6 +41,7 @@ from picsift.store.weightings import Weighting
 if TYPE_CHECKING:
     from picsift.engine.comparing import Comparison
     from picsift.engine.duplicates import Duplicates
+    from picsift.engine.sorting.sorter import Sorter
 
 
 class Collection:
@@ -205,6 +206,12 @@ class Collection:
         columns = metadata.read(self._contents, table, force=force)
         metadata.store(self.library, columns)
         return {name: column.kind for name, column in columns.items()}
+
+    def sorter(self, name: str | None = None) -> "Sorter":
+        """Start or resume a sort. With no name, it is this folder's own."""
+        from picsift.engine.sorting.sorter import Sorter
+
+        return Sorter(self._contents, name)
 
     def forget(self, *names: str, undo: bool = False) -> int:
         """Reset the memory: these sessions, or all of yours, stay but no longer teach others."""

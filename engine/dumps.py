@@ -1,4 +1,4 @@
-"""Sessions and named weights as plain JSON, for backups and for moving to another library."""
+"""Sessions, named weights and sorters as plain JSON, for backups and for moving to another library."""
 
 import json
 import math
@@ -18,6 +18,7 @@ from picsift.errors import InputError
 from picsift.store.library import Library
 from picsift.store.names import valid_name
 from picsift.store.sessions import Event, EventKind, SessionInfo, WholeSession
+from picsift.store.sorters import Label, LabelKind, SorterInfo, WholeSorter
 from picsift.store.weightings import Judgements, Weighting, WholeWeighting
 
 FORMAT = 1
@@ -54,11 +55,19 @@ class DumpedWeights(Struct, forbid_unknown_fields=True):
     ]
 
 
+class DumpedSorter(Struct, forbid_unknown_fields=True):
+    name: str
+    folder: str
+    classes: list[str]
+    labels: list[tuple[Annotated[int, Meta(ge=0, le=2**53)], LabelKind, Hash, str]]
+
+
 class Dump(Struct, forbid_unknown_fields=True):
     picsift_sessions: int
     """The version of this format."""
     sessions: list[DumpedSession]
     weights: list[DumpedWeights] = []
+    sorters: list[DumpedSorter] = []
 
 
 def dump(library: Library, names: Sequence[str] = ()) -> str:
@@ -69,6 +78,7 @@ def dump(library: Library, names: Sequence[str] = ()) -> str:
         FORMAT,
         [_dumped(library, info) for info in chosen],
         [_dumped_weights(library, one) for one in weights],
+        [] if names else [_dumped_sorter(library, one) for one in library.sorters.all()],
     )
     return json.dumps(msgspec.to_builtins(whole), indent=1)
 
@@ -90,19 +100,39 @@ def load(library: Library, file: BinaryIO) -> list[tuple[str, str | None]]:
         dumped = msgspec.convert(plain, Dump)
         sessions = [_whole(session) for session in dumped.sessions]
         weights = [_whole_weights(one) for one in dumped.weights]
+        sorters = [_whole_sorter(one) for one in dumped.sorters]
     except InputError:
         raise
     except (ValueError, RecursionError, OverflowError) as error:
         raise InputError(
             f"Nothing was loaded: {error}. Give a file that `picsift sessions dump` wrote."
         ) from error
-    names = [one.name for one in dumped.weights] + [one.name for one in dumped.sessions]
-    return list(zip(names, library.sessions.add(sessions, weights), strict=True))
+    names = [one.name for some in (dumped.weights, dumped.sorters, dumped.sessions) for one in some]
+    return list(zip(names, library.sessions.add(sessions, weights, sorters), strict=True))
+
+
+def _dumped_sorter(library: Library, info: SorterInfo) -> DumpedSorter:
+    log = library.sorters.labels(info.name)
+    now = library.lineage.kin([label.picture for label in log], present=True)
+    labels = [(step, kind, _hex(now.get(key, [key])[0]), label) for step, kind, key, label in log]
+    return DumpedSorter(info.name, _text(os.fsencode(info.folder)), info.classes, labels)
+
+
+def _whole_sorter(dumped: DumpedSorter) -> WholeSorter:
+    folder, classes = Path(os.fsdecode(_raw(dumped.folder))), list(map(valid_name, dumped.classes))
+    labels = [
+        Label(n, kind, _key(key), text and valid_name(text)) for n, kind, key, text in dumped.labels
+    ]
+    return WholeSorter(SorterInfo(valid_name(dumped.name), folder, classes), labels)
 
 
 def _dumped_weights(library: Library, weighting: Weighting) -> DumpedWeights:
-    columns = (column.tolist() for column in library.weightings.judgements(weighting.name))
-    pairs = [(_hex(a), _hex(b), level, flag) for (a, b), level, flag in zip(*columns, strict=True)]
+    keys, levels, flags = (some.tolist() for some in library.weightings.judgements(weighting.name))
+    now = library.lineage.kin([key for pair in keys for key in pair], present=True)
+    ones, others = (
+        [_hex(now.get(key, [key])[0]) for key in end] for end in zip(*keys, strict=True)
+    )
+    pairs = list(zip(ones, others, levels, flags, strict=True))
     return DumpedWeights(weighting.name, weighting.weights, pairs)
 
 

@@ -16,10 +16,10 @@ class Purged(NamedTuple):
 def purge(library: Library, folder: Path, listener: Listener) -> Purged:
     """The folder itself may be gone. Pictures that you have marked keep their features."""
     if folder.is_dir():  # first, so that a file that only moved is not taken for gone
-        Indexer(folder, library, listener, lambda _: None).run(jobs=None)
+        Indexer(folder, library, listener).run(jobs=None)
     else:
         library.catalog.reconcile(folder, [], [], means="")
-    kept = [*library.sessions.rated(), *library.weightings.judged()]
+    kept = [*library.sessions.rated(), *library.weightings.judged(), *library.sorters.labelled()]
     files, pictures = library.lineage.purge(folder, kept)
     for picture in pictures:
         library.thumbnails.remove(picture)

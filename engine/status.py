@@ -41,6 +41,8 @@ class Status:
 def status(library: Library, folder: Path) -> Status:
     catalog, lineage = library.catalog, library.lineage
     coverage, rated = catalog.coverage(folder), library.sessions.rated()
+    for picture, names in library.sorters.labelled().items():
+        rated.setdefault(picture, []).extend(names)
     return Status(
         *catalog.counts(folder),
         features={

@@ -11,12 +11,22 @@ from picsift.errors import PicsiftError
 if TYPE_CHECKING:
     from picsift.engine.collection import Collection
     from picsift.engine.filters import Filter
+    from picsift.engine.learning.cascade import RejectCascade
     from picsift.engine.learning.featuresrank import FeaturesRank
     from picsift.engine.learning.mil.ddtsvm import DDTSVM
     from picsift.engine.ranking import Hit
     from picsift.engine.session import Session
 
-__all__ = ["DDTSVM", "Collection", "FeaturesRank", "Filter", "Hit", "PicsiftError", "Session"]
+__all__ = [
+    "DDTSVM",
+    "Collection",
+    "FeaturesRank",
+    "Filter",
+    "Hit",
+    "PicsiftError",
+    "RejectCascade",
+    "Session",
+]
 
 _HOMES = {
     "Collection": "picsift.engine.collection",
@@ -24,6 +34,7 @@ _HOMES = {
     "DDTSVM": "picsift.engine.learning.mil.ddtsvm",
     "Filter": "picsift.engine.filters",
     "Hit": "picsift.engine.ranking",
+    "RejectCascade": "picsift.engine.learning.cascade",
     "Session": "picsift.engine.session",
 }
 

@@ -16,6 +16,7 @@ from picsift.store.facts import Facts
 from picsift.store.lineage import Lineage
 from picsift.store.memory import MemoryStore
 from picsift.store.sessions import SessionStore
+from picsift.store.sorters import SorterStore
 from picsift.store.weightings import WeightingStore
 
 
@@ -35,6 +36,7 @@ class Library:
         self.sessions = SessionStore(sessions)
         self.memory = MemoryStore(sessions)
         self.weightings = WeightingStore(sessions)
+        self.sorters = SorterStore(sessions)
         self.thumbnails = Thumbnails(self.directory / "cache" / "thumbnails")
         self.matrices = Matrices(self.directory / "cache" / "matrices")
 

@@ -91,6 +91,19 @@ SESSIONS = (
         level    DOUBLE NOT NULL,     -- higher is more alike
         imported BOOLEAN NOT NULL     -- from a table, and so on its scale; otherwise 1 to 5
     );
+    CREATE TABLE sorters (
+        name    VARCHAR NOT NULL,
+        folder  BLOB NOT NULL,        -- where its labels were given
+        classes VARCHAR[] NOT NULL,   -- those that were named, in the order of their keys
+        updated DOUBLE NOT NULL
+    );
+    CREATE TABLE labels (
+        name    VARCHAR NOT NULL,
+        step    BIGINT NOT NULL,      -- the labels of one step are undone together
+        kind    VARCHAR NOT NULL,     -- given, imported or audited
+        picture BIGINT NOT NULL,
+        label   VARCHAR NOT NULL      -- '' takes one back
+    );
     CREATE VIEW ratings AS
         SELECT session, picture, last(rating ORDER BY step, position) AS rating,
             min(step::BIGINT << 32 | position) AS moment

@@ -13,6 +13,8 @@ from typing import Literal, NamedTuple
 from picsift.errors import InputError
 from picsift.store.database import Connection, Database, scalar, table
 from picsift.store.names import numbered, valid_name
+from picsift.store.sorters import WholeSorter
+from picsift.store.sorters import carry_in as carry_in_sorter
 from picsift.store.weightings import WholeWeighting, carry_in
 
 EventKind = Literal["example", "shown", "rated", "passed", "returned", "words", "cut"]
@@ -85,15 +87,19 @@ class SessionStore:
             return _named(connection, name)
 
     def add(
-        self, sessions: Sequence[WholeSession], weightings: Sequence[WholeWeighting]
+        self,
+        sessions: Sequence[WholeSession],
+        weightings: Sequence[WholeWeighting],
+        sorters: Sequence[WholeSorter],
     ) -> list[str | None]:
-        """Store all or none. Returns the name that each got, the weightings first, or None for
-        one already here.
+        """Store all or none. Returns the name that each got, or None for one already here:
+        the weightings, the sorters, then the sessions.
         """
         with self._transaction(write=True) as connection:
             carried = [carry_in(connection, one) for one in weightings]
             renamed = {one.name: to for one, (to, _) in zip(weightings, carried, strict=True)}
             names = [name if is_new else None for name, is_new in carried]
+            names += [carry_in_sorter(connection, one) for one in sorters]
             for whole in (s._replace(weights=renamed.get(s.weights, s.weights)) for s in sessions):
                 name, steps, taken = whole.name, whole.steps, _names(connection)
                 for free in numbered(name):

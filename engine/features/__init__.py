@@ -11,4 +11,6 @@ BUILT_IN = {name: f"{name}/v1" for name in ("colour", "texture", "shape", "layou
 LEARNED = {name: f"{name}/{DINOV2}" for name in ("visual", "surface", "tone", "style", "detail")}
 TEXT = {"text": f"text/{SIGLIP}"}
 REGIONS = {"regions": "regions/dinov2-small-280px-int8-v1"}
+GLANCE = {f"{name}_glance": f"{name}/dinov2-small-84px-int8-v1" for name in LEARNED}
+"""The same at a low resolution, which only a sorter's cascade uses."""
 RECIPES = BUILT_IN | LEARNED | TEXT | REGIONS

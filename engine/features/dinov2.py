@@ -22,11 +22,12 @@ def pixel_values(picture: Image.Image, side: int = SIDE) -> Floats:
 
 
 class Describer:
-    def __init__(self, graph: Path) -> None:
-        self._network = Network(graph, side=SIDE)
+    def __init__(self, graph: Path, side: int = SIDE) -> None:
+        self._side = side
+        self._network = Network(graph, side=side)
 
     def describe(self, picture: Image.Image) -> dict[str, Floats]:
-        outputs = self._network(pixel_values(picture))
+        outputs = self._network(pixel_values(picture, self._side))
         # Each holds the class token, then the patch tokens. The last block knows what a thing
         # is; earlier ones still know how it looks, which is often what sets a kind apart.
         early, middle, late, last = (output[0] for output in outputs)

@@ -12,7 +12,7 @@ from pathlib import Path
 import blake3
 import platformdirs
 
-from picsift.engine.features import LEARNED, REGIONS, SIGLIP, TEXT
+from picsift.engine.features import GLANCE, LEARNED, REGIONS, SIGLIP, TEXT
 from picsift.engine.features.hub import HubFile, fetch
 from picsift.engine.progress import Listener, Stage
 from picsift.errors import InputError, ModelUnavailable
@@ -142,7 +142,8 @@ WORD_MODEL = Model(
 )
 MODELS = (PICTURE_MODEL, WORD_MODEL)
 REGION_PASS = replace(PICTURE_MODEL, recipes=REGIONS, module="picsift.engine.features.regions")
-"""The picture model's own graph, at a larger size."""
+"""The picture model's own graph, at a larger size; and then at a smaller."""
+GLANCE_PASS = replace(PICTURE_MODEL, recipes=GLANCE, module="picsift.engine.features.glance")
 
 
 def directory() -> Path:

@@ -3,7 +3,7 @@
 import os
 import random
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -53,7 +53,7 @@ class Indexer:
         folder: Path,
         library: Library,
         listener: Listener,
-        on_commit: Callable[[Iterable[bytes]], None],
+        on_commit: Callable[[Iterable[bytes]], None] = lambda _: None,
     ) -> None:
         self._folder = folder
         self._catalog = library.catalog
@@ -66,33 +66,45 @@ class Indexer:
 
     def run(self, jobs: int | None, *, text: bool = False) -> IndexReport:
         """Only `text` may download the word model. A folder that has had it keeps getting it."""
-        changed = self._look()
-        paths = {*changed, *self._lacking(BUILT_IN)}
-        graphs = {}
-        recipes: dict[str, Iterable[str]] = {NO_MODEL: BUILT_IN.values()}
+        changed = self.look()
+        paths, graphs = {*changed, *self.lacking(BUILT_IN)}, []
         wanted = self._extras.subscribed(self._folder) | ({"text"} if text else set())
-        for model in (
-            PICTURE_MODEL,
-            *(m for m in (WORD_MODEL, REGION_PASS) if wanted & {*m.recipes}),
-        ):
-            lacking = self._lacking(model.recipes)
+        extras = [model for model in (WORD_MODEL, REGION_PASS) if wanted & model.recipes.keys()]
+        for model in (PICTURE_MODEL, *extras):
+            lacking = self.lacking(model.recipes)
             is_asked_for = text and model is WORD_MODEL
             if (changed or lacking or is_asked_for) and (graph := self._graph(model, text)):
                 paths.update(lacking)
-                graphs[model.module] = graph
-                recipes[model.module] = model.recipes.values()
+                graphs.append((model, graph))
+        models = [model for model, _ in graphs]
+        name = "Indexing regions" if REGION_PASS in models else "Indexing"
+        name = (
+            FOR_WORDS if WORD_MODEL in models else name if models else f"{name} without the model"
+        )
+        return self.describe(paths, graphs, jobs, name)
+
+    def describe(
+        self,
+        paths: Collection[bytes],
+        graphs: Sequence[tuple[Model, Path]],
+        jobs: int | None,
+        name: str,
+        *,
+        with_thumbnails: bool = True,
+    ) -> IndexReport:
+        """Give these files the built-in features and those of the models, as far as they lack them."""
         if paths:
+            recipes = {NO_MODEL: BUILT_IN} | {model.module: model.recipes for model, _ in graphs}
+            described = {by: self._catalog.described(some.values()) for by, some in recipes.items()}
+            modules = {model.module: graph for model, graph in graphs}
+            thumbnails = self._thumbnails if with_thumbnails else None
+            reader = Reader(jobs or allowed_cores(), modules, described, thumbnails)
             # In a shuffled order, whatever is done so far is a fair sample of the whole folder.
             shuffled = random.Random(0).sample(sorted(paths), len(paths))
-            described = {name: self._catalog.described(some) for name, some in recipes.items()}
-            reader = Reader(jobs or allowed_cores(), graphs, described, self._thumbnails)
-            name = "Indexing regions" if REGION_PASS.module in graphs else "Indexing"
-            name = FOR_WORDS if WORD_MODEL.module in graphs else name
-            name = name if graphs else "Indexing without the model"
             self._read(reader, shuffled, Stage(self._listener, name, len(paths), "files"))
         return self._report
 
-    def _lacking(self, recipes: Mapping[str, str]) -> list[bytes]:
+    def lacking(self, recipes: Mapping[str, str]) -> list[bytes]:
         return self._catalog.lacking(self._folder, recipes.values())
 
     def _graph(self, model: Model, text: bool) -> Path | None:
@@ -113,7 +125,7 @@ class Indexer:
                 self._report.text_problem = str(error)
             return None
 
-    def _look(self) -> list[bytes]:
+    def look(self) -> list[bytes]:
         """Scan the folder, and return the paths that are new or changed."""
         looking = Stage(self._listener, "Looking for pictures", unit="files")
         listing = scan(self._folder, looking.report)

@@ -28,10 +28,14 @@ class Outcome(NamedTuple):
 
 class Reader:
     def __init__(
-        self, jobs: int, graphs: Graphs, described: Mapping[str, Integers], thumbnails: Thumbnails
+        self,
+        jobs: int,
+        graphs: Graphs,
+        described: Mapping[str, Integers],
+        thumbnails: Thumbnails | None,
     ) -> None:
         """`described` has, for each describer, the sorted pictures that no longer need it."""
-        self._workers = Workers(jobs, graphs)
+        self._workers = Workers(jobs, graphs, with_thumbnails=bool(thumbnails))
         self._threads = 2 * jobs  # one file is hashed while another is described
         self._described = described
         self._thumbnails = thumbnails
@@ -73,5 +77,6 @@ class Reader:
         file = FileRecord(raw_path, stamp, picture)
         if description is None:
             return Outcome(file)
-        self._thumbnails.write(picture, description.thumbnail)
+        if self._thumbnails:
+            self._thumbnails.write(picture, description.thumbnail)
         return Outcome(file, description.record(picture))

@@ -20,24 +20,25 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from picsift.engine.arrays import quantise
-from picsift.engine.features import RECIPES, builtin
+from picsift.engine.features import GLANCE, RECIPES, builtin
 from picsift.engine.imaging import look
 from picsift.engine.imaging.decode import decode, opened, thumbnail_jpeg
 from picsift.engine.indexing.workers import NO_MODEL, Description, Request
 from picsift.errors import UnreadablePicture
 
+EVERY_RECIPE = RECIPES | GLANCE
+
 Describer = Callable[[Image.Image], Mapping[str, NDArray[Any]]]
 
 
-def describe(path: Path, describers: Sequence[Describer]) -> Description:
+def describe(path: Path, describers: Sequence[Describer], with_thumbnail: bool) -> Description:
     decoded = decode(path)
     image = decoded.image
     vectors = {name: vector for each in describers for name, vector in each(image).items()}
-    codes = {RECIPES[n]: v if v.dtype == np.int8 else quantise(v) for n, v in vectors.items()}
+    codes = {EVERY_RECIPE[n]: v if v.dtype == np.int8 else quantise(v) for n, v in vectors.items()}
     miniature = image.resize((look.SIDE, look.SIDE), Image.Resampling.BOX).tobytes()
-    return Description(
-        decoded.width, decoded.height, decoded.taken, miniature, codes, thumbnail_jpeg(image)
-    )
+    thumbnail = thumbnail_jpeg(image) if with_thumbnail else b""
+    return Description(decoded.width, decoded.height, decoded.taken, miniature, codes, thumbnail)
 
 
 def answer(
@@ -50,7 +51,9 @@ def answer(
         if not request.describers:
             with opened(path):
                 return None
-        return describe(path, [describers[name] for name in request.describers])
+        return describe(
+            path, [describers[name] for name in request.describers], request.with_thumbnail
+        )
     except UnreadablePicture as error:
         return error
 

@@ -35,6 +35,7 @@ class Request(NamedTuple):
     describers: Sequence[str]
     """With none, only the header is checked."""
     cpu_seconds: float
+    with_thumbnail: bool
 
 
 class Description(NamedTuple):
@@ -58,7 +59,8 @@ def allowed_cores() -> int:
 class Workers:
     """Any thread may call `describe`. A process starts only when all others are busy."""
 
-    def __init__(self, count: int, graphs: Graphs) -> None:
+    def __init__(self, count: int, graphs: Graphs, *, with_thumbnails: bool = False) -> None:
+        self._with_thumbnails = with_thumbnails
         self._all = [_Worker(graphs) for _ in range(count)]
         self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
         for worker in self._all:
@@ -75,7 +77,9 @@ class Workers:
     def _ask(self, path: Path, describers: Sequence[str]) -> Any:
         worker = self._idle.get()
         try:
-            return worker.ask(Request(os.fsencode(path), describers, CPU_SECONDS))
+            return worker.ask(
+                Request(os.fsencode(path), describers, CPU_SECONDS, self._with_thumbnails)
+            )
         finally:
             self._idle.put(worker)
 

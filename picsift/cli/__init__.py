@@ -19,6 +19,7 @@ COMMANDS = (
     "status",
     "export",
     "duplicates",
+    "sort",
     "weights",
     "features",
     "sessions",

@@ -85,7 +85,7 @@ def forget(names: tuple[str, ...], undo: bool, library: Path | None) -> None:
 @options.force
 @options.library
 def dump(names: tuple[str, ...], target: str, force: bool, library: Path | None) -> None:
-    """Write the named sessions, or all, as JSON, with your named weights."""
+    """Write the named sessions, or all, as JSON, with your named weights and sorters."""
     from picsift.engine import dumps
     from picsift.engine.targets import writing
 

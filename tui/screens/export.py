@@ -1,6 +1,5 @@
 """Asks what should go where, and writes it."""
 
-import time
 from functools import partial
 from pathlib import Path
 from typing import ClassVar
@@ -9,9 +8,8 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
-from picsift.engine.progress import Progress
 from picsift.engine.session import Session
-from picsift.errors import InputError, TargetExists
+from picsift.errors import TargetExists
 from picsift.tui.screens.prompt import Prompt
 from picsift.wording import plural
 
@@ -19,7 +17,6 @@ ENDINGS = (
     "End it in .txt, .csv, .jsonl or .parquet for a list, .html for a gallery, .png for a contact "
     "sheet, or / for a folder."
 )
-UPDATE_SECONDS = 0.25
 
 
 class ExportDialog(Prompt):
@@ -39,7 +36,6 @@ class ExportDialog(Prompt):
         self._session = session
         self._counts = marked, above
         self._relevant, self._link = relevant, False
-        self._last_update = 0.0
 
     def preamble(self) -> ComposeResult:
         yield Static(self._choices(), id="choices", classes="note")
@@ -68,15 +64,8 @@ class ExportDialog(Prompt):
     def _export(self, target: str, force: bool = False) -> str:
         options = {"relevant": self._relevant, "link": self._link, "force": force}
         try:
-            place, files = self._session.export(target, progress=self._report, **options)
+            place, files = self._session.export(target, progress=self.report, **options)
         except TargetExists as error:
             advice = "Change the name, or press Ctrl-R to replace it."
             raise TargetExists(f"{target} already exists. {advice}") from error
         return f"Exported {plural(files, 'file')} to {place}"
-
-    def _report(self, progress: Progress) -> None:
-        if self.is_cancelled:
-            raise InputError("The export was cancelled.")
-        if time.monotonic() - self._last_update > UPDATE_SECONDS:
-            self._last_update = time.monotonic()
-            self.post_message(self.Progressed(f"{progress.figures()}. Esc stops it."))

@@ -1,7 +1,8 @@
 """A dialog that asks for one line, and stays open until that is accepted."""
 
+import time
 from asyncio import to_thread
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -10,17 +11,24 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.message import Message
+from textual.suggester import SuggestFromList
 from textual.widgets import Input, Static
 
-from picsift.errors import PicsiftError
+from picsift.engine.progress import Progress
+from picsift.errors import InputError, PicsiftError
 from picsift.tui.screens.closing import Dialog
 from picsift.wording import printable
+
+UPDATE_SECONDS = 0.25
 
 
 class Prompt(Dialog[str]):
     """Answers with what `accept` returned, or with None if it was cancelled."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", "Cancel")]
+
+    suggestions: Sequence[str] = ()
+    """What is typed is completed from these by the right arrow."""
 
     @dataclass
     class Progressed(Message):
@@ -34,6 +42,7 @@ class Prompt(Dialog[str]):
         self._accept = accept
         self._is_busy = False
         self.is_cancelled = False
+        self._last_update = 0.0
 
     def compose(self) -> ComposeResult:
         title, question, suggestion = self._texts
@@ -41,7 +50,9 @@ class Prompt(Dialog[str]):
             dialog.border_title = title
             yield from self.preamble()
             yield Static(question, markup=False)
-            yield Input(suggestion)
+            yield Input(
+                suggestion, suggester=SuggestFromList(self.suggestions, case_sensitive=False)
+            )
             yield Static("Enter accepts. Esc cancels.", id="answer", classes="hint", markup=False)
 
     def preamble(self) -> ComposeResult:
@@ -62,6 +73,14 @@ class Prompt(Dialog[str]):
         except PicsiftError as error:
             self._tell(printable(error), "problem")
         self._is_busy = False
+
+    def report(self, progress: Progress) -> None:
+        """For `accept` to call, from its thread."""
+        if self.is_cancelled:
+            raise InputError("It was cancelled.")
+        if time.monotonic() - self._last_update > UPDATE_SECONDS:
+            self._last_update = time.monotonic()
+            self.post_message(self.Progressed(f"{progress.figures()}. Esc stops it."))
 
     def on_prompt_progressed(self, message: Progressed) -> None:
         if self._is_busy:

@@ -16,8 +16,36 @@ class Teaching(Tiles):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
             "p", "compare", "Compare pairs, to teach what similar means", id="pairs", show=False
-        )
+        ),
+        Binding("o", "sort", "Sort the whole folder into classes", id="sort", show=False),
     ]
+
+    def action_sort(self) -> None:
+        collection = self.bench.collection
+
+        async def ask() -> None:
+            known = await to_thread(collection.library.sorters.all)
+            names = [info.name for info in known if info.folder == collection.folder]
+            question = "What shall this sort be called?"
+            question += f" To go on with an earlier one: {', '.join(names)}." if names else ""
+            usual = names[0] if names else (await to_thread(collection.sorter)).name
+            self.app.push_screen(Prompt("Sort", question, usual, valid_name), begin)
+
+        def begin(name: str | None) -> None:
+            if name:
+                self.perform(lambda: self._sort(name), opens=True)
+
+        if self.is_ready:
+            self.perform(ask, opens=True)
+
+    async def _sort(self, name: str) -> None:
+        sorter = await to_thread(self.bench.collection.sorter, name)
+        await to_thread(sorter.settle_here)
+        # Only now, as they bring scipy.
+        from picsift.tui.screens.sort.labelling import Desk
+        from picsift.tui.screens.sort.suggestions import SortScreen
+
+        self.app.push_screen(SortScreen(Desk(self.bench, self.session, sorter)))
 
     def action_compare(self) -> None:
         async def ask() -> None:

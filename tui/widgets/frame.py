@@ -33,6 +33,8 @@ class Frame:
     is_focused: bool
     past_cutoff: int | None = None
     """In results: 0 for the first tile below the cut-off, and negative above it."""
+    verdict: str = ""
+    """Words for the badge, in place of those of the rating."""
 
     def top(self, width: int) -> list[Segment]:
         left, line, right, _, style = self._lines()
@@ -46,6 +48,7 @@ class Frame:
 
     def caption(self, width: int) -> list[Segment]:
         badge, rated = BADGES[self.rating] if self.rating else ("", self._unrated())
+        badge = self.verdict or badge
         badge, marked = ("◂ CUT-OFF", CUTOFF) if self.past_cutoff == 0 else (badge, rated)
         end = "▲" if self.is_focused else " "
         badge = set_cell_size(f" {badge} ", min(cell_len(badge) + 2, width - 2)) if badge else ""

@@ -1,0 +1,1 @@
+"""Sorting a whole folder into classes, from labels on a few of its pictures."""

@@ -1,0 +1,109 @@
+"""A random sample of what was accepted, which is the only ground for a bound on the error."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import blake3
+import numpy as np
+
+from picsift.engine.contents import Contents, StrPath
+from picsift.engine.export.classes import write_rows
+from picsift.engine.learning import bounds
+from picsift.engine.ranking import Hit, as_hits
+from picsift.engine.scope import Scope
+from picsift.engine.sorting.outcome import Sorting
+from picsift.engine.sorting.sources import table_labels
+from picsift.engine.targets import outside, writing
+from picsift.engine.user_tables import read_table
+from picsift.errors import InputError
+
+MISTAKES_ALLOWED = 2
+AGREEMENT = {"y", "yes", "ok"}
+
+
+@dataclass(frozen=True)
+class Audit:
+    contents: Contents
+    guesses: Mapping[int, str]
+    """For each picture of the sample."""
+    answers: Mapping[int, str]
+    accepted: int
+    max_error: float
+
+    @property
+    def fewest(self) -> int:
+        """How many could show `max_error`, were none of them wrong."""
+        return min(bounds.sample_size(self.max_error), self.accepted)
+
+    @property
+    def unanswered(self) -> int:
+        return len(self.guesses.keys() - self.answers.keys())
+
+    @property
+    def mistakes(self) -> int:
+        return sum(self.answers.get(key, guess) != guess for key, guess in self.guesses.items())
+
+    @property
+    def bound(self) -> float | None:
+        """None until all are answered: stopping early, or passing over some, would bias it."""
+        if self.unanswered or not self.guesses:
+            return None
+        return bounds.among(self.mistakes, len(self.guesses), self.accepted)
+
+    def sample(self) -> list[Hit]:
+        """A hit's `reason` is its guessed class."""
+        pictures, scope = np.array(list(self.guesses), np.int64), Scope(self.contents, None)
+        return as_hits(
+            scope, pictures, np.zeros(len(pictures), np.float32), reasons=self.guesses.values()
+        )
+
+    def write(self, file: StrPath) -> None:
+        """The labels are left empty, so that a file which nobody checked proves nothing."""
+        outside(self.contents.folder, Path(file))
+        with writing(Path(file), force=False) as scratch:
+            rows = (
+                (hit.path, self.answers.get(hit.picture, ""), hit.reason) for hit in self.sample()
+            )
+            write_rows(scratch, ["path", "label", "guess"], rows)
+
+    def read(self, file: StrPath, classes: list[str]) -> dict[int, str]:
+        table = read_table(file, "path", "label")
+        [pictures] = table.pictures(self.contents, "path")
+        if set(pictures) != self.guesses.keys():
+            raise InputError(
+                f"{file} is not the random sample of this sort, so it shows nothing of its error. "
+                "Rows were changed, or else the labels, the pictures or --max-error. Give --audit "
+                "a new file's name."
+            )
+        agreement = AGREEMENT - {name.casefold() for name in classes}
+        return {
+            pictures[place]: self.guesses[pictures[place]]
+            if label.casefold() in agreement
+            else label
+            for place, label in table_labels(table)
+        }
+
+
+def draw(sorting: Sorting, answers: Mapping[int, str]) -> Audit:
+    """The same sort gives the same sample, and any other an independent one."""
+    names = np.array(sorting.classes)[sorting.guessed].tolist()
+    seed = blake3.blake3(sorting.accepted.tobytes() + "\0".join(names).encode()).digest(16)
+    count = min(bounds.sample_size(sorting.max_error, MISTAKES_ALLOWED), len(names))
+    rows = np.random.default_rng(int.from_bytes(seed)).choice(len(names), count, replace=False)
+    guesses = {int(sorting.accepted[row]): names[row] for row in rows}
+    return Audit(sorting.contents, guesses, answers, len(names), sorting.max_error)
+
+
+def statement(sorting: Sorting, audit: Audit) -> str:
+    if audit.bound is None:
+        if (estimate := sorting.estimated_error) is None:
+            return "No guess is sure enough to accept yet. Label more."
+        return f"The error among the accepted is estimated at {estimate:.1%}. Only an audit gives a bound."
+    verdict = "within" if audit.bound <= audit.max_error else "which does not show"
+    return (
+        f"{audit.mistakes} of {len(audit.guesses):,} checked were wrong. With 95% confidence, at "
+        "most "
+        f"{np.ceil(1000 * audit.bound) / 1000:.1%} of the accepted are, {verdict} the "
+        f"{100 * audit.max_error:g}% asked for."
+    )

@@ -1,0 +1,197 @@
+"""Sorting a folder that is not indexed, describing each picture only as well as it takes."""
+
+import os
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from itertools import combinations, pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from picsift.engine import available
+from picsift.engine.arrays import Doubles, Integers
+from picsift.engine.contents import Contents
+from picsift.engine.features import GLANCE, RECIPES
+from picsift.engine.features.models import GLANCE_PASS, PICTURE_MODEL, Model
+from picsift.engine.indexing import scan
+from picsift.engine.indexing.indexer import Indexer
+from picsift.engine.indexing.workers import NO_MODEL, Workers
+from picsift.engine.learning.blend import Blend
+from picsift.engine.learning.thresholds import Problem, Trial, fumera, swarm
+from picsift.engine.learning.transduction import Guesses
+from picsift.engine.learning.vote import Vote
+from picsift.engine.progress import Listener
+from picsift.engine.sorting.outcome import StageShare, least_confidence, threshold
+from picsift.engine.sorting.teacher import Teacher
+from picsift.engine.space import ROWS_AT_ONCE
+from picsift.engine.weights import ENOUGH, WITH_MODEL, WITHOUT_MODEL
+from picsift.errors import UnreadablePicture
+
+TIMED_FILES = 5
+PERSON = 20  # what an unsure picture costs, in runs of the last stage
+MORE_ERROR = 0.002  # than the last stage alone
+WORTHWHILE = 0.9
+VOTERS_A_CLASS = 100  # with fewer, a threshold for each class would fit them by heart
+
+
+class Step(NamedTuple):
+    name: str
+    models: Sequence[Model]
+    weights: Mapping[str, float]
+
+    @property
+    def recipes(self) -> dict[str, str]:
+        return {name: (RECIPES | GLANCE)[name] for name in self.weights}
+
+
+AT_A_GLANCE = {f"{n}_glance" if f"{n}_glance" in GLANCE else n: w for n, w in WITH_MODEL.items()}
+STEPS = (
+    Step("built-in features", [], WITHOUT_MODEL),
+    Step("the model at low resolution", [GLANCE_PASS], AT_A_GLANCE),
+    Step("the model", [PICTURE_MODEL], WITH_MODEL),
+)
+
+
+class Plan(NamedTuple):
+    steps: Integers
+    thresholds: Doubles
+    seconds: Doubles
+    """For a picture that each step settles; NaN if there was nothing to choose."""
+
+
+class Cascade:
+    def __init__(
+        self, contents: Contents, teacher: Teacher, jobs: int | None, listener: Listener
+    ) -> None:
+        self._folder, self._library = contents.folder, contents.library
+        self._teacher, self._jobs = teacher, jobs
+        self._indexer = Indexer(self._folder, self._library, listener)
+        self._voters = teacher.space.pictures[teacher.rows[teacher.voters]]
+        self._truth = teacher.guesses.at(teacher.voters)
+        self._judges: dict[int, tuple[Blend, Vote]] = {}
+        self._last = len(STEPS) - 1 if self._voters_have(STEPS[-1]) else 0
+        self._graph = PICTURE_MODEL.obtain(listener) if self._last else Path()
+
+    def run(
+        self, max_error: float, *, thorough: bool
+    ) -> tuple[Integers, Guesses, Integers, list[StageShare]]:
+        """The folder's pictures, their guesses, the step that accepted each or -1, and the shares."""
+        paths = {*self._indexer.look(), *self._indexer.lacking(STEPS[self._last].recipes)}
+        plan = self._kept_plan(sorted(paths), max_error, thorough)
+        self._describe(STEPS[plan.steps[0]], paths)
+        pictures = self._library.catalog.pictures(self._folder)
+        classes, confidence = np.zeros(len(pictures), np.int64), np.zeros(len(pictures), np.float32)
+        settled = np.full(len(pictures), -1)
+        for number, bars in zip(plan.steps.tolist(), plan.thresholds, strict=True):
+            rows, step, (blend, vote) = (
+                np.flatnonzero(settled < 0),
+                STEPS[number],
+                self._judge(number),
+            )
+            self._describe(step, self._lacking(step, self._folder, pictures[rows]))
+            for some in np.split(rows, range(ROWS_AT_ONCE, len(rows), ROWS_AT_ONCE)):
+                features = available.read(self._library, step.recipes, pictures[some])
+                classes[some], confidence[some] = vote(blend(features))
+            settled[rows[confidence[rows] >= bars[classes[rows] % len(bars)]]] = number
+        shares = [
+            StageShare(
+                STEPS[n].name,
+                None if np.isnan(cost) else 1000 * cost,
+                float((settled == n).sum() / max(len(settled), 1)),
+            )
+            for n, cost in zip(plan.steps.tolist(), plan.seconds.tolist(), strict=True)
+        ]
+        return pictures, Guesses(classes, confidence), settled, shares
+
+    def _kept_plan(self, paths: list[bytes], max_error: float, thorough: bool) -> Plan:
+        """Timings vary, and an audit needs the same sort again."""
+        key = np.concatenate([[max_error, thorough, self._last], self._voters, *self._truth])
+        kept = self._library.matrices.read(self._folder, "plan")
+        if np.array_equal(kept.pop("key", key[:0]), key):
+            return Plan(**kept)
+        plan = self._plan([] if thorough else paths, max_error)
+        self._library.matrices.write(self._folder, "plan", plan._asdict() | {"key": key})
+        return plan
+
+    def _plan(self, paths: list[bytes], max_error: float) -> Plan:
+        last = self._trial([self._last])
+        bar = threshold(last.confidence[0].astype(np.float32), max_error)
+        alone = Plan(np.array([self._last]), np.array([[bar]]), np.array([np.nan]))
+        if not (
+            self._last
+            and (is_sure := last.confidence[0] >= bar).any()
+            and (times := self._times(paths))
+        ):
+            return alone
+        error = min(last.wrong[0, is_sure].mean() + MORE_ERROR, max_error)
+        if (
+            len(paths) >= len(self._voters) / 2
+        ):  # otherwise teaching it would cost more than it saves
+            self._describe(STEPS[1], self._lacking(STEPS[1], Path("/"), self._voters))
+        cheap = [number for number in range(self._last) if self._voters_have(STEPS[number])]
+        rng, whole, offers = np.random.default_rng(0), times[self._last, True], []
+        for steps in ([*some, self._last] for n in (1, 2) for some in combinations(cheap, n)):
+            costs = np.cumsum([times[number, number == steps[0]] for number in steps])
+            problem = Problem(
+                self._trial(steps), error, np.append(costs, costs[-1] + PERSON * whole)
+            )
+            offers.append((problem.loss(fumera(problem, rng)), steps, problem))
+        _, steps, problem = min(offers, key=lambda offer: offer[0])
+        bars = np.maximum(swarm(problem, rng), least_confidence(max_error))
+        if problem.costs[:-1][problem.trial.route(bars)].mean() > WORTHWHILE * whole:
+            return alone._replace(seconds=np.array([whole]))
+        return Plan(np.array(steps), bars, problem.costs[:-1])
+
+    def _trial(self, steps: list[int]) -> Trial:
+        """The teacher's guesses stand in for the truth, each with its chance of being wrong."""
+        predicted, confidence = map(
+            np.array, zip(*(self._judge(n)[1].held_out() for n in steps), strict=True)
+        )
+        wrong = np.where(predicted == self._truth.classes, 1.0 - self._truth.confidence, 1)
+        classes = int(self._truth.classes.max()) + 1
+        classes = classes if len(self._voters) >= VOTERS_A_CLASS * classes else 1
+        return Trial(predicted % classes, confidence.astype(float), wrong.astype(float), classes)
+
+    def _times(self, paths: list[bytes]) -> dict[tuple[int, bool], float]:
+        """Seconds a file, for each step as the first, which adds the built-in features, or later."""
+        graphs = {model.module: self._graph for step in STEPS for model in step.models}
+        requests = {
+            (number, is_first): [*[NO_MODEL] * is_first, *(model.module for model in step.models)]
+            for number, step in enumerate(STEPS)
+            for is_first in {True, not number}
+        }
+        times = []
+        with Workers(1, graphs) as workers:
+            for raw in paths[:: len(paths) // TIMED_FILES + 1]:
+                with suppress(OSError, UnreadablePicture):
+                    path, marks = Path(os.fsdecode(raw)), [time.perf_counter()]
+                    for describers in requests.values():
+                        scan.identify(path)
+                        workers.describe(path, describers)
+                        marks.append(time.perf_counter())
+                    times.append([end - start for start, end in pairwise(marks)])
+        return dict(zip(requests, np.median(times, axis=0), strict=True)) if len(times) > 2 else {}
+
+    def _judge(self, number: int) -> tuple[Blend, Vote]:
+        if number not in self._judges:
+            features = available.read(self._library, STEPS[number].recipes, self._voters)
+            blend = Blend.fit(features, STEPS[number].weights)
+            self._judges[number] = blend, Vote(blend(features), self._truth)
+        return self._judges[number]
+
+    def _voters_have(self, step: Step) -> bool:
+        described = self._library.catalog.described(step.recipes.values())
+        return bool(np.isin(self._voters, described).mean() >= ENOUGH)
+
+    def _lacking(self, step: Step, folder: Path, pictures: Integers) -> set[bytes]:
+        catalog = self._library.catalog
+        lacking = np.setdiff1d(pictures, catalog.described(step.recipes.values()))
+        return {paths[0] for paths in catalog.paths(folder, lacking).values()}
+
+    def _describe(self, step: Step, paths: set[bytes]) -> None:
+        graphs = [(model, self._graph) for model in step.models]
+        self._indexer.describe(
+            paths, graphs, self._jobs, f"Sorting by {step.name}", with_thumbnails=False
+        )
