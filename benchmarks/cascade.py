@@ -7,6 +7,7 @@ from typing import Any
 
 import click
 import numpy as np
+from scipy.ndimage import affine_transform
 from sklearn.base import BaseEstimator
 from sklearn.neural_network import MLPClassifier
 from sklearn.preprocessing import scale
@@ -34,6 +35,15 @@ class Recorded(BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, rows: Integers) -> Doubles:
         return self.chances[rows]
+
+
+def upright(digit: Doubles) -> Doubles:
+    """Centred, and sheared until it no longer leans."""
+    places, weights = np.indices(digit.shape).reshape(2, -1), digit.ravel()
+    spread = np.cov(places, aweights=weights)
+    shear = np.array([[1, 0], [spread[0, 1] / spread[0, 0], 1]])
+    offset = np.average(places, axis=1, weights=weights) - shear @ [13.5, 13.5]
+    return np.asarray(affine_transform(digit, shear, offset, order=1))
 
 
 def pooled(digits: Doubles, side: int) -> Doubles:
@@ -98,7 +108,7 @@ def experiment(
         }
     every, rng, outcomes = np.append(held, test), np.random.default_rng(0), []
     for seed in range(RESAMPLES):
-        cascade = fitted("pso", rng.choice(every, len(held) // 2), seed)
+        cascade = fitted("pso", rng.choice(every, len(held)), seed)
         _, error = share_and_error(trial(stages, labels, every), cascade.thresholds_)
         outcomes.append((error <= cascade.certified_error_, cascade.is_certified_))
     rows["resamples"] = dict(
@@ -110,7 +120,8 @@ def experiment(
 def mnist(data: Path) -> tuple[list[Doubles], Integers, tuple[int, int], float]:
     file = np.load(data / "digits/mnist.npz")
     digits, labels = (np.concatenate([file[f"{n}_train"], file[f"{n}_test"]]) for n in "xy")
-    sets = [pooled(digits.astype(np.float32) / 255, side) for side in (7, 14, 28)]
+    digits = np.array([upright(digit / np.float32(255)) for digit in digits])
+    sets = [pooled(digits, side) for side in (7, 14, 28)]
     return sets, labels.astype(int), (36_000, 60_000), 0.005
 
 
@@ -125,7 +136,7 @@ def mfeat(data: Path) -> tuple[list[Doubles], Integers, tuple[int, int], float]:
 @common.data
 @common.as_json
 def command(data: Path, as_json: bool) -> None:
-    rows = {}
+    rows: dict[str, dict[str, float]] = {}
     for name, (sets, labels, edges, max_error) in (("mnist", mnist(data)), ("mfeat", mfeat(data))):
         rows |= {f"{name}: {k}": v for k, v in experiment(sets, labels, edges, max_error).items()}
     common.report(rows, as_json)

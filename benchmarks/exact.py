@@ -10,7 +10,7 @@ def exact(problem: Problem, _: np.random.Generator) -> Doubles:
     """By dynamic programming: for each count of errors, the most that can be accepted."""
     trial, limit = problem.trial, problem.max_error * problem.trial.wrong.size
     best: dict[int, tuple[int, list[float]]] = {0: (0, [])}
-    for label, ladder in enumerate(problem.ladders):
+    for label, ladder in enumerate(rungs[::-1] for rungs in problem.ladders):
         own = trial.predicted == label
         accepts = trial.confidence[own] >= ladder[:, None]
         errors, counts = (accepts @ trial.wrong[own]).astype(int), accepts.sum(axis=1)

@@ -1,4 +1,4 @@
-"""Sessions, named weights and sorters as plain JSON, for backups and for moving to another library."""
+"""Sessions, named weights and sorters as plain JSON, for backups and other libraries."""
 
 import json
 import math

@@ -92,7 +92,7 @@ class Indexer:
         *,
         with_thumbnails: bool = True,
     ) -> IndexReport:
-        """Give these files the built-in features and those of the models, as far as they lack them."""
+        """Give these files what they lack of the built-in features and the models'."""
         if paths:
             recipes = {NO_MODEL: BUILT_IN} | {model.module: model.recipes for model, _ in graphs}
             described = {by: self._catalog.described(some.values()) for by, some in recipes.items()}

@@ -8,8 +8,8 @@ from scipy.special import betaincinv
 RISK = 0.05
 
 
-def clopper_pearson(errors: int, checked: int) -> float:
-    return float(betaincinv(errors + 1, checked - errors, 1 - RISK)) if errors < checked else 1.0
+def clopper_pearson(errors: int, checked: int, risk: float = RISK) -> float:
+    return float(betaincinv(errors + 1, checked - errors, 1 - risk)) if errors < checked else 1.0
 
 
 def among(errors: int, checked: int, total: int) -> float:

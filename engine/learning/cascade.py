@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,8 +17,16 @@ from picsift.engine.learning.thresholds import SEARCHES, Problem, Trial, route
 from picsift.errors import InputError
 
 # Per-class thresholds overfit, so each of these shares of the error is tuned for, and then tested.
-MARGINS = 0.2, 0.35, 0.5, 0.65, 0.8
+# Chow's are always tested too, since with few rows only they may pass.
+MARGINS = 0.15, 0.3, 0.42, 0.54, 0.66, 0.78, 0.9
 REJECTION = 2.0  # by default it costs this many times the dearest stage, on top of that
+
+
+class Tested(NamedTuple):
+    thresholds: Doubles
+    error: float
+    bound: float
+    cost: float
 
 
 class RejectCascade(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -60,18 +68,14 @@ class RejectCascade(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.stages_ = [clone(stage).fit(_rows(X, train), labels[train]) for stage in self.stages]
         self.tuning_, check = (self._trial(_rows(X, rows), codes[rows]) for rows in (tune, certify))
 
-        # Learn-then-Test: in a fixed order, up to the first failure, no test needs a correction.
-        for margin in MARGINS:
-            problem = Problem(self.tuning_, margin * self.max_error, costs)
-            thresholds = SEARCHES[self.search](problem, rng)
-            stages = check.route(thresholds)
-            errors, accepted = round(check.errors(stages)), int((stages >= 0).sum())
-            bound = bounds.clopper_pearson(errors, accepted)
-            if margin == MARGINS[0] or bound <= self.max_error:
-                self.thresholds_, self.error_ = thresholds, errors / max(accepted, 1)
-                self.certified_error_ = max(bound, self.max_error)
-            if bound > self.max_error:
-                break
+        searches = dict.fromkeys(["chow", self.search])
+        tested = [
+            self._test(name, check, costs, bounds.RISK / len(searches), rng) for name in searches
+        ]
+        passed = [one for some in tested for one in some if one.bound <= self.max_error]
+        chosen = min(passed, key=lambda one: one.cost, default=tested[0][0])
+        self.thresholds_, self.error_ = chosen.thresholds, chosen.error
+        self.certified_error_ = max(chosen.bound, self.max_error)
         self._report(check.route(self.thresholds_), len(labels))
         return self
 
@@ -82,6 +86,25 @@ class RejectCascade(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> NDArray[Any]:
         """A row that all stages reject gets the last one's guess."""
         return np.take(self.classes_, self._run(X)[1])
+
+    def _test(
+        self, search: str, check: Trial, costs: Doubles, risk: float, rng: np.random.Generator
+    ) -> list[Tested]:
+        """Learn-then-Test: in a fixed order, up to the first failure, no test needs a correction."""
+        tested: list[Tested] = []
+        for margin in MARGINS:
+            thresholds = SEARCHES[search](
+                Problem(self.tuning_, margin * self.max_error, costs), rng
+            )
+            stages = check.route(thresholds)
+            errors, accepted = round(check.errors(stages)), int((stages >= 0).sum())
+            bound = bounds.clopper_pearson(errors, accepted, risk)
+            tested.append(
+                Tested(thresholds, errors / max(accepted, 1), bound, costs[stages].mean())
+            )
+            if bound > self.max_error:
+                break
+        return tested
 
     def _run(self, X: Any) -> tuple[Integers, Integers]:
         check_is_fitted(self, "thresholds_")

@@ -22,7 +22,8 @@ def minimise(
         own, social = PULL * rng.random((2, *places.shape))
         speeds = inertia * speeds + own * (best - places) + social * (best[least.argmin()] - places)
         speeds = speeds.clip(-FASTEST, FASTEST)
-        places = (places + speeds).clip(0, 1)
+        places = (moved := places + speeds).clip(0, 1)
+        speeds[moved != places] *= -0.5  # or the whole swarm may stick to a wall
         losses = loss(places)
         best[losses <= least], least = places[losses <= least], np.minimum(losses, least)
     return np.asarray(best[least.argmin()])

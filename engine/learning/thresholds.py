@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from picsift.engine.arrays import Doubles, Integers
 from picsift.engine.learning import pso
 
-STEPS = 300
+FLIGHTS, STEPS = 4, 80
 
 
 @dataclass(frozen=True)
@@ -69,14 +69,19 @@ class Problem:
 
     @cached_property
     def ladders(self) -> list[Doubles]:
-        """For each stage and class, the thresholds that differ in effect."""
-        return [
-            np.append(np.unique(confidence[predicted == label]), np.inf)
-            for predicted, confidence in zip(
-                self.trial.predicted, self.trial.confidence, strict=True
-            )
-            for label in range(self.trial.classes)
-        ]
+        """For each stage and class, the thresholds worth trying, from reject all downwards.
+
+        To accept one more that is right never hurts, so each stops just above a mistake.
+        """
+        ladders, trial = [], self.trial
+        for predicted, confidence, wrong in zip(
+            trial.predicted, trial.confidence, trial.wrong, strict=True
+        ):
+            for own in (predicted == label for label in range(trial.classes)):
+                levels, excess = _excess(confidence[own], wrong[own], 0)
+                is_last = np.append(excess[1:] > 0, True)[: len(levels)]
+                ladders.append(np.append(np.inf, levels[is_last]))
+        return ladders
 
 
 Search = Callable[[Problem, np.random.Generator], Doubles]
@@ -93,27 +98,38 @@ def fumera(problem: Problem, _: np.random.Generator) -> Doubles:
 
 
 def swarm(problem: Problem, rng: np.random.Generator) -> Doubles:
-    """All thresholds at once (Oliveira et al. 2005). A particle holds their ranks, since
-    confidences crowd near 1.
+    """All thresholds at once (Oliveira et al. 2005). A particle holds places on their ladders,
+    finest near the top, since confidences crowd near 1.
     """
-    ladders, shape = problem.ladders, (len(problem.trial.predicted), problem.trial.classes)
-    tops, rungs = np.array([len(ladder) - 1 for ladder in ladders]), np.concatenate(ladders)
-    firsts = np.cumsum(tops + 1) - tops - 1
+    ladders, trial = problem.ladders, problem.trial
+    lasts, rungs = np.array([len(ladder) - 1 for ladder in ladders]), np.concatenate(ladders)
+    firsts = np.cumsum(lasts + 1) - lasts - 1
 
     def thresholds(particle: Doubles) -> Doubles:
-        return np.reshape(rungs[firsts + np.rint(particle * tops).astype(int)], shape)
+        return np.reshape(
+            rungs[firsts + np.rint(particle**2 * lasts).astype(int)], (-1, trial.classes)
+        )
 
-    seeds = [
-        list(map(np.searchsorted, ladders, simple(problem, rng).ravel()))
-        for simple in (chow, fumera)
-    ]
-    best = pso.minimise(
-        lambda particles: np.array([problem.loss(thresholds(one)) for one in particles]),
-        np.array(seeds) / np.maximum(tops, 1),
-        STEPS,
-        rng,
-    )
-    return thresholds(best)
+    def particle(bars: Doubles) -> Doubles:
+        is_accepted = trial.confidence >= np.take_along_axis(bars, trial.predicted, axis=1)
+        least = np.full(bars.shape, np.inf)
+        np.minimum.at(
+            least,
+            (np.nonzero(is_accepted)[0], trial.predicted[is_accepted]),
+            trial.confidence[is_accepted],
+        )
+        places = [
+            np.searchsorted(-ladder, -bar) for ladder, bar in zip(ladders, least.flat, strict=True)
+        ]
+        return np.sqrt(places / np.maximum(lasts, 1))
+
+    def losses(particles: Doubles) -> Doubles:
+        return np.array([problem.loss(thresholds(one)) for one in particles])
+
+    best = np.array([particle(simple(problem, rng)) for simple in (chow, fumera)])
+    for _ in range(FLIGHTS):  # a swarm soon settles, and a new one around its best goes further
+        best = pso.minimise(losses, best, STEPS, rng)[None]
+    return thresholds(best[0])
 
 
 SEARCHES: dict[str, Search] = {"chow": chow, "fumera": fumera, "pso": swarm}
@@ -151,7 +167,12 @@ def _fumera(trial: Trial, max_error: float) -> Doubles:
 
 def lowest(confidence: Doubles, wrong: Doubles, max_error: float, spare: float = 0) -> float:
     """The threshold that accepts the most, with `spare` errors beyond its own share."""
+    levels, excess = _excess(confidence, wrong, max_error)
+    fitting = levels[np.cumsum(excess) <= spare + 1e-9]
+    return float(fitting[-1]) if len(fitting) else np.inf
+
+
+def _excess(confidence: Doubles, wrong: Doubles, max_error: float) -> tuple[Doubles, Doubles]:
+    """Each level of confidence, from the top, and its errors beyond their share."""
     levels, bins = np.unique(-confidence, return_inverse=True)
-    excess = np.cumsum(np.bincount(bins, wrong - max_error))
-    fitting = levels[excess <= spare + 1e-9]
-    return float(-fitting[-1]) if len(fitting) else np.inf
+    return -levels, np.bincount(bins, wrong - max_error).astype(float)

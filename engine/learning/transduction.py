@@ -15,6 +15,7 @@ from picsift.engine.learning.spread import representatives
 NEIGHBOURS, STEPS, PULL = 10, 6, 0.85
 RIDGE = 0.3
 KEPT_OF_THE_REST = 0.3  # of the directions in which the classes' means do not differ
+FAR = 0.6
 CANDIDATES, ROUNDS = 1500, 10
 # Log-odds that a picture's class is among the labelled ones, and that the guess is then right.
 # They were fitted on simulated sorts; docs/sorting.md says which.
@@ -71,9 +72,9 @@ def classify(pictures: Neighbourhood, rows: Integers, labels: Integers) -> Guess
     targets = np.eye(labels.max() + 1, dtype=np.float32)[labels]
     near, inverse = _regression(pictures.smoothed, rows)
     first = near @ (inverse @ targets)
-    margins = np.minimum(_margins(first), 1)
-    first[rows], margins[rows] = targets, 5
-    parted = Neighbourhood(_discriminant(pictures.vectors, first.argmax(axis=1), margins))
+    leads = np.minimum(margins(first), 1)
+    first[rows], leads[rows] = targets, 5
+    parted = Neighbourhood(_discriminant(pictures.vectors, first.argmax(axis=1), leads))
     again, its_inverse = _regression(parted.smoothed, rows)
     scores = (again @ (its_inverse @ targets)).clip(0)
     classes, best = scores.argmax(axis=1), scores.max(axis=1)
@@ -87,13 +88,15 @@ def classify(pictures: Neighbourhood, rows: Integers, labels: Integers) -> Guess
         "nearness": np.log(nearest),
         "cover": np.log(nearest) * nearest.mean(),
         "lead": np.log(best.clip(0.01) / (scores.sum(axis=1) - best + 0.05)),
-        "margin": margins * (first.argmax(axis=1) == classes),
+        "margin": leads * (first.argmax(axis=1) == classes),
         "record": np.log((right.sum() + 3) / ((~right).sum() + 1)).clip(0.3, 3),
     }
     known, sure = (
         expit(sum(c * signs[name] for name, c in some.items())) for some in (KNOWN, RIGHT)
     )
-    confidence = (known * sure).astype(np.float32)
+    # A class that nobody named often leads clearly, but lies further from the labels than most.
+    usual = np.median(nearest[known >= np.quantile(known, 0.6)])
+    confidence = (known * sure * np.minimum(nearest / (FAR * usual), 1) ** 2).astype(np.float32)
     classes[rows], confidence[rows] = labels, 1
     return Guesses(classes, confidence)
 
@@ -130,7 +133,7 @@ def _regression(vectors: Floats, rows: Integers) -> tuple[Floats, Floats]:
     return near, np.linalg.inv(near[rows] + RIDGE * np.eye(len(rows))).astype(np.float32)
 
 
-def _margins(scores: Floats) -> Floats:
+def margins(scores: Floats) -> Floats:
     second, best = np.partition(scores, -2, axis=1)[:, -2:].T.clip(0)
     return np.asarray(best - second)
 

@@ -99,7 +99,9 @@ def statement(sorting: Sorting, audit: Audit) -> str:
     if audit.bound is None:
         if (estimate := sorting.estimated_error) is None:
             return "No guess is sure enough to accept yet. Label more."
-        return f"The error among the accepted is estimated at {estimate:.1%}. Only an audit gives a bound."
+        return (
+            f"An estimated {estimate:.1%} of the accepted are wrong. Only an audit gives a bound."
+        )
     verdict = "within" if audit.bound <= audit.max_error else "which does not show"
     return (
         f"{audit.mistakes} of {len(audit.guesses):,} checked were wrong. With 95% confidence, at "

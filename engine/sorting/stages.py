@@ -19,9 +19,9 @@ from picsift.engine.indexing import scan
 from picsift.engine.indexing.indexer import Indexer
 from picsift.engine.indexing.workers import NO_MODEL, Workers
 from picsift.engine.learning.blend import Blend
-from picsift.engine.learning.thresholds import Problem, Trial, fumera, swarm
+from picsift.engine.learning.pupil import Pupil
+from picsift.engine.learning.thresholds import Problem, Trial, fumera, lowest, swarm
 from picsift.engine.learning.transduction import Guesses
-from picsift.engine.learning.vote import Vote
 from picsift.engine.progress import Listener
 from picsift.engine.sorting.outcome import StageShare, least_confidence, threshold
 from picsift.engine.sorting.teacher import Teacher
@@ -32,8 +32,8 @@ from picsift.errors import UnreadablePicture
 TIMED_FILES = 5
 PERSON = 20  # what an unsure picture costs, in runs of the last stage
 MORE_ERROR = 0.002  # than the last stage alone
-WORTHWHILE = 0.9
-VOTERS_A_CLASS = 100  # with fewer, a threshold for each class would fit them by heart
+WORTHWHILE, FEW_SURE = 0.9, 0.25
+SAMPLE_A_CLASS = 100  # with fewer, a threshold for each class would fit them by heart
 
 
 class Step(NamedTuple):
@@ -68,16 +68,16 @@ class Cascade:
         self._folder, self._library = contents.folder, contents.library
         self._teacher, self._jobs = teacher, jobs
         self._indexer = Indexer(self._folder, self._library, listener)
-        self._voters = teacher.space.pictures[teacher.rows[teacher.voters]]
-        self._truth = teacher.guesses.at(teacher.voters)
-        self._judges: dict[int, tuple[Blend, Vote]] = {}
-        self._last = len(STEPS) - 1 if self._voters_have(STEPS[-1]) else 0
+        self._sample = teacher.space.pictures[teacher.rows[teacher.sample]]
+        self._truth = teacher.guesses.at(teacher.sample)
+        self._judges: dict[int, tuple[Blend, Pupil]] = {}
+        self._last = len(STEPS) - 1 if self._sample_has(STEPS[-1]) else 0
         self._graph = PICTURE_MODEL.obtain(listener) if self._last else Path()
 
     def run(
         self, max_error: float, *, thorough: bool
     ) -> tuple[Integers, Guesses, Integers, list[StageShare]]:
-        """The folder's pictures, their guesses, the step that accepted each or -1, and the shares."""
+        """The pictures, their guesses, the step that accepted each or -1, and the shares."""
         paths = {*self._indexer.look(), *self._indexer.lacking(STEPS[self._last].recipes)}
         plan = self._kept_plan(sorted(paths), max_error, thorough)
         self._describe(STEPS[plan.steps[0]], paths)
@@ -85,7 +85,7 @@ class Cascade:
         classes, confidence = np.zeros(len(pictures), np.int64), np.zeros(len(pictures), np.float32)
         settled = np.full(len(pictures), -1)
         for number, bars in zip(plan.steps.tolist(), plan.thresholds, strict=True):
-            rows, step, (blend, vote) = (
+            rows, step, (blend, pupil) = (
                 np.flatnonzero(settled < 0),
                 STEPS[number],
                 self._judge(number),
@@ -93,7 +93,7 @@ class Cascade:
             self._describe(step, self._lacking(step, self._folder, pictures[rows]))
             for some in np.split(rows, range(ROWS_AT_ONCE, len(rows), ROWS_AT_ONCE)):
                 features = available.read(self._library, step.recipes, pictures[some])
-                classes[some], confidence[some] = vote(blend(features))
+                classes[some], confidence[some] = pupil(blend(features))
             settled[rows[confidence[rows] >= bars[classes[rows] % len(bars)]]] = number
         shares = [
             StageShare(
@@ -107,7 +107,7 @@ class Cascade:
 
     def _kept_plan(self, paths: list[bytes], max_error: float, thorough: bool) -> Plan:
         """Timings vary, and an audit needs the same sort again."""
-        key = np.concatenate([[max_error, thorough, self._last], self._voters, *self._truth])
+        key = np.concatenate([[max_error, thorough, self._last], self._sample, *self._truth])
         kept = self._library.matrices.read(self._folder, "plan")
         if np.array_equal(kept.pop("key", key[:0]), key):
             return Plan(**kept)
@@ -119,19 +119,19 @@ class Cascade:
         last = self._trial([self._last])
         bar = threshold(last.confidence[0].astype(np.float32), max_error)
         alone = Plan(np.array([self._last]), np.array([[bar]]), np.array([np.nan]))
-        if not (
-            self._last
-            and (is_sure := last.confidence[0] >= bar).any()
-            and (times := self._times(paths))
-        ):
+        is_sure = last.confidence[0] >= bar
+        if not self._last or is_sure.mean() < FEW_SURE or not (times := self._times(paths)):
             return alone
         error = min(last.wrong[0, is_sure].mean() + MORE_ERROR, max_error)
-        if (
-            len(paths) >= len(self._voters) / 2
-        ):  # otherwise teaching it would cost more than it saves
-            self._describe(STEPS[1], self._lacking(STEPS[1], Path("/"), self._voters))
-        cheap = [number for number in range(self._last) if self._voters_have(STEPS[number])]
-        rng, whole, offers = np.random.default_rng(0), times[self._last, True], []
+        first = self._trial([0])
+        left = np.mean(first.confidence[0] < lowest(first.confidence[0], first.wrong[0], error))
+        glance, whole = times[1, False], times[self._last, True]
+        at_best = len(paths) * ((left - 1 + is_sure.mean()) * whole - left * glance)
+        if at_best > 2 * len(self._sample) * glance:  # which is what teaching it costs
+            lacking = self._lacking(STEPS[1], Path("/"), self._sample)
+            self._describe(STEPS[1], {path for path in lacking if os.access(path, os.R_OK)})
+        cheap = [number for number in range(self._last) if self._sample_has(STEPS[number])]
+        rng, offers = np.random.default_rng(0), []
         for steps in ([*some, self._last] for n in (1, 2) for some in combinations(cheap, n)):
             costs = np.cumsum([times[number, number == steps[0]] for number in steps])
             problem = Problem(
@@ -147,15 +147,15 @@ class Cascade:
     def _trial(self, steps: list[int]) -> Trial:
         """The teacher's guesses stand in for the truth, each with its chance of being wrong."""
         predicted, confidence = map(
-            np.array, zip(*(self._judge(n)[1].held_out() for n in steps), strict=True)
+            np.array, zip(*(self._judge(n)[1].held_out for n in steps), strict=True)
         )
         wrong = np.where(predicted == self._truth.classes, 1.0 - self._truth.confidence, 1)
         classes = int(self._truth.classes.max()) + 1
-        classes = classes if len(self._voters) >= VOTERS_A_CLASS * classes else 1
+        classes = classes if len(self._sample) >= SAMPLE_A_CLASS * classes else 1
         return Trial(predicted % classes, confidence.astype(float), wrong.astype(float), classes)
 
     def _times(self, paths: list[bytes]) -> dict[tuple[int, bool], float]:
-        """Seconds a file, for each step as the first, which adds the built-in features, or later."""
+        """Seconds a file, for each step and whether it is first, and adds the built-in features."""
         graphs = {model.module: self._graph for step in STEPS for model in step.models}
         requests = {
             (number, is_first): [*[NO_MODEL] * is_first, *(model.module for model in step.models)]
@@ -174,16 +174,16 @@ class Cascade:
                     times.append([end - start for start, end in pairwise(marks)])
         return dict(zip(requests, np.median(times, axis=0), strict=True)) if len(times) > 2 else {}
 
-    def _judge(self, number: int) -> tuple[Blend, Vote]:
+    def _judge(self, number: int) -> tuple[Blend, Pupil]:
         if number not in self._judges:
-            features = available.read(self._library, STEPS[number].recipes, self._voters)
+            features = available.read(self._library, STEPS[number].recipes, self._sample)
             blend = Blend.fit(features, STEPS[number].weights)
-            self._judges[number] = blend, Vote(blend(features), self._truth)
+            self._judges[number] = blend, Pupil(blend(features), self._truth)
         return self._judges[number]
 
-    def _voters_have(self, step: Step) -> bool:
+    def _sample_has(self, step: Step) -> bool:
         described = self._library.catalog.described(step.recipes.values())
-        return bool(np.isin(self._voters, described).mean() >= ENOUGH)
+        return bool(np.isin(self._sample, described).mean() >= ENOUGH)
 
     def _lacking(self, step: Step, folder: Path, pictures: Integers) -> set[bytes]:
         catalog = self._library.catalog

@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from picsift.engine.arrays import Integers, locate, unit
+from picsift.engine.learning.pupil import Pupil
 from picsift.engine.learning.transduction import Guesses, Neighbourhood, classify, telling
-from picsift.engine.learning.vote import Vote
 from picsift.engine.progress import Listener, Stage
 from picsift.engine.space import Matrix
 from picsift.errors import InputError
 
-GRAPH = 8000  # pictures that learn from each other; the rest go by a vote of some of them
-MOST_TAUGHT, VOTERS = 3000, 2048
+GRAPH = 8000  # pictures that learn from each other; the rest go by a sample of them
+MOST_TAUGHT, SAMPLE = 3000, 2048
 ROWS_AT_ONCE = 16384
 
 
@@ -50,23 +50,23 @@ class Teacher:
         )
 
     @cached_property
-    def voters(self) -> Integers:
+    def sample(self) -> Integers:
         """Among its `rows`: a random sample, and some of each class."""
         return np.union1d(
-            np.arange(min(VOTERS, len(self.rows))), _evenly(self._known[self.rows], VOTERS // 8)
+            np.arange(min(SAMPLE, len(self.rows))), _evenly(self._known[self.rows], SAMPLE // 8)
         )
 
     def all(self, listener: Listener) -> Guesses:
         codes, (classes, confidence) = self.space.codes, self.guesses
         every = Guesses(np.zeros(len(codes), np.int64), np.zeros(len(codes), np.float32))
         every.classes[self.rows], every.confidence[self.rows] = classes, confidence
-        vote = Vote(self._pictures.vectors[self.voters], self.guesses.at(self.voters))
+        pupil = Pupil(self._pictures.vectors[self.sample], self.guesses.at(self.sample))
         rest = np.delete(np.arange(len(codes)), self.rows)
         stage = Stage(listener, "Sorting", len(rest), "pictures")
         for start in range(0, len(rest), ROWS_AT_ONCE):
             stage.report(start)
             rows = rest[start : start + ROWS_AT_ONCE]
-            every.classes[rows], every.confidence[rows] = vote(codes[rows])
+            every.classes[rows], every.confidence[rows] = pupil(codes[rows])
         return every
 
     def suggest(self, count: int, but: Integers) -> Integers:
