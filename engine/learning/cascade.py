@@ -90,7 +90,7 @@ class RejectCascade(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def _test(
         self, search: str, check: Trial, costs: Doubles, risk: float, rng: np.random.Generator
     ) -> list[Tested]:
-        """Learn-then-Test: in a fixed order, up to the first failure, no test needs a correction."""
+        """Learn-then-Test: tests in a fixed order, up to a failure, need no correction."""
         tested: list[Tested] = []
         for margin in MARGINS:
             thresholds = SEARCHES[search](

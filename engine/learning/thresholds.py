@@ -121,7 +121,7 @@ def swarm(problem: Problem, rng: np.random.Generator) -> Doubles:
         places = [
             np.searchsorted(-ladder, -bar) for ladder, bar in zip(ladders, least.flat, strict=True)
         ]
-        return np.sqrt(places / np.maximum(lasts, 1))
+        return np.asarray(np.sqrt(places / np.maximum(lasts, 1)))
 
     def losses(particles: Doubles) -> Doubles:
         return np.array([problem.loss(thresholds(one)) for one in particles])

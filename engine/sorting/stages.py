@@ -31,7 +31,6 @@ from picsift.errors import UnreadablePicture
 
 TIMED_FILES = 5
 PERSON = 20  # what an unsure picture costs, in runs of the last stage
-MORE_ERROR = 0.002  # than the last stage alone
 WORTHWHILE, FEW_SURE = 0.9, 0.25
 SAMPLE_A_CLASS = 100  # with fewer, a threshold for each class would fit them by heart
 
@@ -122,12 +121,12 @@ class Cascade:
         is_sure = last.confidence[0] >= bar
         if not self._last or is_sure.mean() < FEW_SURE or not (times := self._times(paths)):
             return alone
-        error = min(last.wrong[0, is_sure].mean() + MORE_ERROR, max_error)
+        error = min(last.wrong[0, is_sure].mean(), max_error)  # no more than the last alone
         first = self._trial([0])
         left = np.mean(first.confidence[0] < lowest(first.confidence[0], first.wrong[0], error))
         glance, whole = times[1, False], times[self._last, True]
         at_best = len(paths) * ((left - 1 + is_sure.mean()) * whole - left * glance)
-        if at_best > 2 * len(self._sample) * glance:  # which is what teaching it costs
+        if at_best > 5 * len(self._sample) * glance:  # it must well repay its own teaching
             lacking = self._lacking(STEPS[1], Path("/"), self._sample)
             self._describe(STEPS[1], {path for path in lacking if os.access(path, os.R_OK)})
         cheap = [number for number in range(self._last) if self._sample_has(STEPS[number])]

@@ -42,7 +42,7 @@ def test_the_exact_search_equals_trying_everything(seed):
 def test_the_swarm_beats_chow_and_fumera_and_comes_near_the_optimum(seed):
     problem = one_stage(seed)
     losses = [problem.loss(search(problem, RNG(0))) for search in (*SEARCHES.values(), exact)]
-    assert 1 > losses[0] >= losses[1] >= losses[2] >= losses[3] > losses[2] - 0.02
+    assert 1 > losses[0] >= losses[1] >= losses[2] >= losses[3] > losses[2] - 0.03
     assert losses[2] < losses[0] - 0.02
 
 

@@ -15,7 +15,7 @@ async def test_a_folder_is_labelled_reviewed_audited_and_exported(collection):
         await user.press("1")
         assert "no class yet" in user.text
         await user.burst("c", *",".join(KINDS), "enter")
-        await user.until(lambda: "3\xa0checks" in user.text)
+        await user.until(lambda: "3:checks" in user.text)
         await user.settle()
         await label_page(user)
         count = len(user.hits)

@@ -58,7 +58,7 @@ class Labelling(Gallery):
         Binding("space,y", "agree", "Right", id="agree", tooltip="The guess is right"),
         Binding("n", "name", "Name", id="name", tooltip="Type its class, new or old"),
         Binding("a", "agree_with_all", "All guesses here are right", id="all", show=False),
-        Binding("u", "undo", "Undo", id="undo", tooltip="Undo the last label"),
+        Binding("u", "undo", "Undo the last label", id="undo", show=False),
         Binding("v", "view", "View this picture large", id="view", show=False),
         Binding("escape", "dismiss", "Back", id="back"),
     ]
@@ -106,7 +106,7 @@ class Labelling(Gallery):
         folder = self.bench.collection.folder.name
         self.heading.show(f"{folder} · sort {self.sorter.name}", self.standing())
         keys = zip(KEYS, self.sorter.classes, strict=False)
-        entries = (Content.assemble((key, "bold $accent"), f"\xa0{name}") for key, name in keys)
+        entries = (Content.assemble((key, "bold $accent"), f":{name}") for key, name in keys)
         self._legend.update(Content("  ").join(entries))
 
     def on_key(self, event: events.Key) -> None:
