@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -41,6 +42,7 @@ from picsift.store.weightings import Weighting
 if TYPE_CHECKING:
     from picsift.engine.comparing import Comparison
     from picsift.engine.duplicates import Duplicates
+    from picsift.engine.indexing.cluster import Cluster
     from picsift.engine.sorting.sorter import Sorter
 
 
@@ -70,6 +72,8 @@ class Collection:
         regions: bool = False,
         *,
         jobs: int | None = None,
+        device: str = "cpu",
+        scheduler: str | None = None,
         progress: Listener | None = None,
     ) -> IndexReport:
         """Describe what is new or changed, on `jobs` cores (default: all that are allowed).
@@ -80,8 +84,10 @@ class Collection:
         jobs = None if jobs is None else whole_number("jobs", jobs, 1)
         if regions:
             self.regions.subscribe()
-        with self._contents.growing() as on_commit:
-            indexer = Indexer(self.folder, self.library, progress or ignore, on_commit)
+        with self._contents.growing() as on_commit, _cluster(scheduler) as cluster:
+            indexer = Indexer(
+                self.folder, self.library, progress or ignore, on_commit, device, cluster
+            )
             report = indexer.run(jobs, text=bool(text))
             if self.count():
                 space = self._contents.refresh(progress or ignore)  # here, where it shows progress
@@ -253,6 +259,14 @@ class Collection:
     ) -> int:
         """Store your own vectors, a row for each path, and return how many pictures got one."""
         return add_feature(self._contents, name, list(paths), vectors, force=force)
+
+
+def _cluster(scheduler: str | None) -> "AbstractContextManager[Cluster | None]":
+    if scheduler is None:
+        return nullcontext()
+    from picsift.engine.indexing.cluster import Cluster
+
+    return Cluster(scheduler)
 
 
 def _paths(given: StrPath | Iterable[StrPath] | None) -> list[StrPath]:

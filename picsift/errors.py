@@ -27,3 +27,7 @@ class LibraryError(PicsiftError):
 
 class ModelUnavailable(PicsiftError):
     """A model is not cached and cannot be downloaded."""
+
+
+class DeviceUnavailable(PicsiftError):
+    """A GPU or a cluster that was asked for cannot be used."""

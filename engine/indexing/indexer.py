@@ -3,22 +3,27 @@
 import os
 import random
 import time
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from picsift.engine.features import BUILT_IN
 from picsift.engine.features.models import PICTURE_MODEL, REGION_PASS, WORD_MODEL, Model
+from picsift.engine.features.runtime import PROVIDERS
 from picsift.engine.imaging.formats import means_to_read
 from picsift.engine.imaging.look import look_the_same
-from picsift.engine.indexing.reader import Outcome, Reader
+from picsift.engine.indexing.reader import Outcome, Reader, Task
 from picsift.engine.indexing.scan import UNSEEN, scan
-from picsift.engine.indexing.workers import NO_MODEL, allowed_cores
+from picsift.engine.indexing.workers import NO_MODEL, Workers, allowed_cores
 from picsift.engine.progress import Listener, Stage
-from picsift.errors import ModelUnavailable
+from picsift.errors import InputError, ModelUnavailable
 from picsift.store.library import Library
 from picsift.store.records import FileRecord, PictureRecord
+
+if TYPE_CHECKING:
+    from picsift.engine.indexing.cluster import Cluster
 
 # Commits start early, so that there is soon something to show, and then slow down to this pace.
 FIRST_COMMIT_SECONDS = 0.25
@@ -54,8 +59,12 @@ class Indexer:
         library: Library,
         listener: Listener,
         on_commit: Callable[[Iterable[bytes]], None] = lambda _: None,
+        device: str = "cpu",
+        cluster: "Cluster | None" = None,
     ) -> None:
-        self._folder = folder
+        if device not in PROVIDERS:
+            raise InputError(f"There is no device '{device}'. Choose: {', '.join(PROVIDERS)}.")
+        self._folder, self._device, self._cluster = folder, device, cluster
         self._catalog = library.catalog
         self._extras = library.extras
         self._lineage = library.lineage
@@ -66,6 +75,10 @@ class Indexer:
 
     def run(self, jobs: int | None, *, text: bool = False) -> IndexReport:
         """Only `text` may download the word model. A folder that has had it keeps getting it."""
+        if self._device != "cpu" and not self._cluster:  # even if there turns out to be no work
+            trial = {PICTURE_MODEL.module: PICTURE_MODEL.obtain(self._listener)}
+            with Workers(1, trial, device=self._device) as workers:
+                workers.try_to_start()
         changed = self.look()
         paths, graphs = {*changed, *self.lacking(BUILT_IN)}, []
         wanted = self._extras.subscribed(self._folder) | ({"text"} if text else set())
@@ -96,12 +109,16 @@ class Indexer:
         if paths:
             recipes = {NO_MODEL: BUILT_IN} | {model.module: model.recipes for model, _ in graphs}
             described = {by: self._catalog.described(some.values()) for by, some in recipes.items()}
-            modules = {model.module: graph for model, graph in graphs}
-            thumbnails = self._thumbnails if with_thumbnails else None
-            reader = Reader(jobs or allowed_cores(), modules, described, thumbnails)
+            task = Task({model.module: graph for model, graph in graphs}, described, self._device)
+            keep = self._thumbnails.write
             # In a shuffled order, whatever is done so far is a fair sample of the whole folder.
             shuffled = random.Random(0).sample(sorted(paths), len(paths))
-            self._read(reader, shuffled, Stage(self._listener, name, len(paths), "files"))
+            if self._cluster:
+                stream = self._cluster.read(task, keep, shuffled)
+            else:
+                reader = Reader(jobs or allowed_cores(), task, keep if with_thumbnails else None)
+                stream = reader.read(shuffled)
+            self._read(stream, Stage(self._listener, name, len(paths), "files"))
         return self._report
 
     def lacking(self, recipes: Mapping[str, str]) -> list[bytes]:
@@ -139,11 +156,11 @@ class Indexer:
         self._commit([Outcome(file) for file in unseen])
         return [path for path in changed if path not in problems]
 
-    def _read(self, reader: Reader, paths: Sequence[bytes], stage: Stage) -> None:
+    def _read(self, stream: Generator[list[Outcome]], stage: Stage) -> None:
         batch: list[Outcome] = []
         done, interval, last_commit = 0, FIRST_COMMIT_SECONDS, time.monotonic()
         try:
-            with closing(reader.read(paths)) as stream:
+            with closing(stream):
                 for outcomes in stream:
                     batch += outcomes
                     done += len(outcomes)

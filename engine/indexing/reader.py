@@ -1,7 +1,7 @@
 """From one file to what the catalogue keeps of it."""
 
 import os
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
 from pathlib import Path
@@ -12,7 +12,6 @@ from picsift.engine.imaging.formats import means_to_read
 from picsift.engine.indexing import scan
 from picsift.engine.indexing.workers import Graphs, Workers
 from picsift.errors import PassingTrouble, UnreadablePicture
-from picsift.store.caches import Thumbnails
 from picsift.store.records import FileRecord, PictureRecord
 from picsift.wording import printable
 
@@ -26,30 +25,36 @@ class Outcome(NamedTuple):
     """Absent if the file was skipped, or if its picture is already described."""
 
 
+class Task(NamedTuple):
+    graphs: Graphs
+    described: Mapping[str, Integers]
+    """For each describer, the sorted pictures that no longer need it."""
+    device: str
+
+
+Keep = Callable[[int, bytes], None]
+"""Takes a picture's thumbnail."""
+
+
 class Reader:
-    def __init__(
-        self,
-        jobs: int,
-        graphs: Graphs,
-        described: Mapping[str, Integers],
-        thumbnails: Thumbnails | None,
-    ) -> None:
-        """`described` has, for each describer, the sorted pictures that no longer need it."""
-        self._workers = Workers(jobs, graphs, with_thumbnails=bool(thumbnails))
+    def __init__(self, jobs: int, task: Task, keep: Keep | None) -> None:
+        self.workers = Workers(jobs, task.graphs, with_thumbnails=bool(keep), device=task.device)
         self._threads = 2 * jobs  # one file is hashed while another is described
-        self._described = described
-        self._thumbnails = thumbnails
+        self._described = task.described
+        self._keep = keep
 
     def read(self, paths: Iterable[bytes]) -> Generator[list[Outcome]]:
         """Yield outcomes as they come, and an empty list now and then while none do."""
         waiting = iter(paths)
         running: set[Future[Outcome]] = set()
-        with ThreadPoolExecutor(self._threads) as threads, self._workers:
+        with ThreadPoolExecutor(self._threads) as threads, self.workers:
             try:
                 while True:
                     # Enough is queued to keep the workers busy while the caller commits.
                     room = 8 * self._threads - len(running)
-                    running |= {threads.submit(self._read, path) for path in islice(waiting, room)}
+                    running |= {
+                        threads.submit(self.read_file, path) for path in islice(waiting, room)
+                    }
                     if not running:
                         return
                     finished, running = wait(running, TICK_SECONDS, FIRST_COMPLETED)
@@ -57,15 +62,15 @@ class Reader:
             finally:
                 threads.shutdown(wait=False, cancel_futures=True)
 
-    def _read(self, raw_path: bytes) -> Outcome:
+    def read_file(self, raw_path: bytes) -> Outcome:
         path = Path(os.fsdecode(raw_path))
         try:
             stamp = scan.stamp(status := path.stat())
             if status.st_size > LARGE_FILE_BYTES:
-                self._workers.check(path)
+                self.workers.check(path)
             picture = scan.identify(path)
             needs = [by for by, done in self._described.items() if locate(done, [picture])[0] < 0]
-            description = self._workers.describe(path, needs) if needs else None
+            description = self.workers.describe(path, needs) if needs else None
             if scan.stamp(path.stat()) != stamp:  # the hash may be of other bytes than were seen
                 raise PassingTrouble("it is still being written")
         except OSError as error:
@@ -77,6 +82,6 @@ class Reader:
         file = FileRecord(raw_path, stamp, picture)
         if description is None:
             return Outcome(file)
-        if self._thumbnails:
-            self._thumbnails.write(picture, description.thumbnail)
+        if self._keep:
+            self._keep(picture, description.thumbnail)
         return Outcome(file, description.record(picture))

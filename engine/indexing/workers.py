@@ -18,7 +18,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 from picsift.engine.arrays import Codes
-from picsift.errors import PassingTrouble, PicsiftError, UnreadablePicture
+from picsift.engine.features.runtime import DEVICE_VARIABLE
+from picsift.errors import DeviceUnavailable, PassingTrouble, PicsiftError, UnreadablePicture
 from picsift.store.records import PictureRecord
 
 CPU_SECONDS = 60
@@ -59,9 +60,11 @@ def allowed_cores() -> int:
 class Workers:
     """Any thread may call `describe`. A process starts only when all others are busy."""
 
-    def __init__(self, count: int, graphs: Graphs, *, with_thumbnails: bool = False) -> None:
+    def __init__(
+        self, count: int, graphs: Graphs, *, with_thumbnails: bool = False, device: str = "cpu"
+    ) -> None:
         self._with_thumbnails = with_thumbnails
-        self._all = [_Worker(graphs) for _ in range(count)]
+        self._all = [_Worker(graphs, device) for _ in range(count)]
         self._idle: queue.LifoQueue[_Worker] = queue.LifoQueue()
         for worker in self._all:
             self._idle.put(worker)
@@ -73,6 +76,9 @@ class Workers:
     def check(self, path: Path) -> None:
         """Raise if the file's header already shows that it cannot be described."""
         self._ask(path, [])
+
+    def try_to_start(self) -> None:
+        self._all[0].start()
 
     def _ask(self, path: Path, describers: Sequence[str]) -> Any:
         worker = self._idle.get()
@@ -92,13 +98,14 @@ class Workers:
 
 
 class _Worker:
-    def __init__(self, graphs: Graphs) -> None:
+    def __init__(self, graphs: Graphs, device: str) -> None:
+        self._device = device
         self._arguments = [word for pair in graphs.items() for word in pair]
         self._process: subprocess.Popen[bytes] | None = None
         self._is_closed = False
 
     def ask(self, request: Request) -> Any:
-        process = self._process if self._process and self._process.poll() is None else self._start()
+        process = self._process if self._process and self._process.poll() is None else self.start()
         assert process.stdin
         try:
             pickle.dump(request, process.stdin)
@@ -118,14 +125,15 @@ class _Worker:
             process.wait()
             _end(process)
 
-    def _start(self) -> subprocess.Popen[bytes]:
+    def start(self) -> subprocess.Popen[bytes]:
         one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+        settings = one_thread | {DEVICE_VARIABLE: self._device}
         self._process = process = subprocess.Popen(
             [sys.executable, "-P", "-m", "picsift.engine.indexing.worker", *self._arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | one_thread | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
+            env=os.environ | settings | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
             process_group=0,  # Ctrl-C is for the parent, which then stores what is done
         )
         try:
@@ -135,6 +143,11 @@ class _Worker:
         if trouble:
             self._process = None
             _end(process)
+            if self._device != "cpu":
+                raise DeviceUnavailable(
+                    f"Cannot use the GPU: {trouble}. That needs an NVIDIA GPU, its driver, and "
+                    "onnxruntime-gpu in place of onnxruntime. Or leave out --device."
+                )
             raise PicsiftError(
                 f"Could not start a process to read pictures: {trouble}. "
                 "If memory is short, try fewer --jobs; otherwise reinstall picsift."

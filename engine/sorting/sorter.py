@@ -62,7 +62,9 @@ class Sorter:
         if old not in self.classes:
             raise InputError(f"There is no class '{old}'. There are: {', '.join(self.classes)}.")
         new = (
-            sources.class_name(new) if new.casefold() == old.casefold() else self._spelled([new])[0]
+            sources.class_name(new)
+            if sources.folded(new) == sources.folded(old)
+            else self._spelled([new])[0]
         )
         names = dict.fromkeys(new if name == old else name for name in self.classes)
         self._info = self._info._replace(classes=list(names))
@@ -233,9 +235,9 @@ class Sorter:
         return self._taught[1]
 
     def _spelled(self, names: Iterable[str]) -> list[str]:
-        known = {name.casefold(): name for name in (*self.answers.values(), *self.classes)}
+        known = {sources.folded(name): name for name in (*self.answers.values(), *self.classes)}
         spelled = [
-            known.setdefault(name.casefold(), name) for name in map(sources.class_name, names)
+            known.setdefault(sources.folded(name), name) for name in map(sources.class_name, names)
         ]
         if len(known) > MOST_CLASSES:
             raise InputError(

@@ -35,6 +35,10 @@ def class_name(text: str) -> str:
     )
 
 
+def folded(label: str) -> str:
+    return unicodedata.normalize("NFKC", label).casefold()
+
+
 def table_labels(table: Table) -> Iterator[tuple[int, str]]:
     """Each row that has a label, by its place."""
     by_path: dict[str, str] = {}
@@ -47,7 +51,7 @@ def table_labels(table: Table) -> Iterator[tuple[int, str]]:
             )
         except InputError as error:
             raise table.error(place, f"the label cannot be used. {error}") from error
-        if label and by_path.setdefault(path, label).casefold() != label.casefold():
+        if label and folded(by_path.setdefault(path, label)) != folded(label):
             raise table.error(
                 place, f"{path} is '{label}' here, and '{by_path[path]}' further up. Keep one."
             )

@@ -1,6 +1,8 @@
 """picsift index"""
 
+import logging
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -18,17 +20,31 @@ SKIPPED_NAMED = 10
 @click.option("--text", is_flag=True, help="Add search by words. Downloads 813 MB the first time.")
 @click.option("--regions", is_flag=True, help="Add the search for small things inside pictures.")
 @options.jobs
+@click.option(
+    "--device", type=click.Choice(["cpu", "cuda"]), default="cpu", help="Run the models there."
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Send the work to this Dask cluster.")
 @options.library
 def command(
-    folder: Path, text: bool, regions: bool, jobs: int | None, library: Path | None
+    folder: Path,
+    text: bool,
+    regions: bool,
+    jobs: int | None,
+    device: str,
+    scheduler: str | None,
+    library: Path | None,
 ) -> None:
     """Describe the new and changed pictures in FOLDER.
 
     It can be interrupted at any time, and goes on from there when run again. After one
     `--text` or `--regions`, new files are always indexed for that too.
     """
+    if scheduler:
+        logging.disable()  # Dask would print a traceback for each trouble that picsift then names
     with picsift.Collection(folder, library) as collection:
-        described = update(collection, jobs, text=text, regions=regions)
+        described = update(
+            collection, jobs, text=text, regions=regions, device=device, scheduler=scheduler
+        )
         status = collection.status()
     skipped = f", {len(status.skipped):,} skipped" if status.skipped else ""
     say(f"{plural(status.files, 'file')} indexed ({described:,} newly described){skipped}.")
@@ -36,12 +52,10 @@ def command(
         say(status.advice)
 
 
-def update(
-    collection: "picsift.Collection", jobs: int | None, *, text: bool = False, regions: bool = False
-) -> int:
+def update(collection: "picsift.Collection", jobs: int | None, **how: Any) -> int:
     """Index with progress, report trouble, and return how many files were described."""
     with ProgressDisplay() as display:
-        report = collection.index(text, regions, jobs=jobs, progress=display)
+        report = collection.index(jobs=jobs, progress=display, **how)
     for skipped in report.skipped[:SKIPPED_NAMED]:
         say(f"Skipped {skipped.path}: {skipped.reason}")
     if len(report.skipped) > SKIPPED_NAMED:
