@@ -1,5 +1,7 @@
 """Array types and the few vector operations that every part of the engine shares."""
 
+from typing import Any, Protocol
+
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -7,6 +9,17 @@ Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Codes = NDArray[np.int8]
+
+
+class Rows(Protocol):
+    """An array of codes, or what is read like one."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, rows: Integers | slice, /) -> NDArray[Any]: ...
 
 
 def unit(vectors: NDArray[np.number]) -> Floats:
@@ -17,7 +30,7 @@ def unit(vectors: NDArray[np.number]) -> Floats:
     return scaled
 
 
-def project(codes: NDArray[np.number], directions: Floats) -> Floats:
+def project(codes: Rows, directions: Floats) -> Floats:
     """`unit(codes) @ directions`, a few rows at a time, so that they stay in the CPU's cache."""
     values = np.empty((len(codes), *directions.shape[1:]), np.float32)
     for start in range(0, len(codes), 256):

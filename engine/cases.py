@@ -14,9 +14,12 @@ from picsift.engine.arrays import Integers, locate
 from picsift.engine.contents import Contents
 from picsift.engine.examples import Examples
 from picsift.engine.history import History, Origin
+from picsift.engine.learning.mil.cells import Regions
 from picsift.engine.learning.recall import Marks, Recollection
+from picsift.engine.learning.table import Table
 from picsift.engine.memory import Memory
 from picsift.engine.region_cache import RegionCache
+from picsift.engine.row_cache import LARGE
 from picsift.engine.space import Space
 from picsift.engine.stars import NEUTRAL
 from picsift.engine.strategies.base import Feedback, Pool
@@ -45,33 +48,53 @@ class Said(NamedTuple):
     remembers: bool = True
 
 
-class Case(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Case:
+    """Nothing in it grows with the folder until that is asked for."""
+
     space: Space
-    pool: Pool
     feedback: Feedback
-    stars: Integers
-    """For each row of the space, its rating; neutral where it has none."""
-    is_open: NDArray[np.bool_]
-    """Whether nothing was said about a row."""
     match: Match | None
+    recollection: Recollection
+    regions: Regions | None
+    said: Integers
+    """The rows that something was said about, sorted."""
+    ratings: Integers
+    """Theirs; neutral where they were only passed over."""
+
+    def pool(self, rows: Integers) -> Pool:
+        every = self.space.codes
+        codes = (
+            every.select(rows) if isinstance(every, Table) and len(rows) > LARGE else every[rows]
+        )
+        hunches = self.match.values[rows] if self.match else np.zeros(len(rows), np.float32)
+        regions = None if self.regions is None else self.regions[rows]
+        return Pool(
+            codes, hunches, self.recollection(codes, rows), self.space.blend.facets, regions
+        )
+
+    def stars(self, rows: Integers) -> Integers:
+        return np.append(self.ratings, NEUTRAL)[locate(self.said, rows)]
+
+    def is_open(self, rows: Integers) -> NDArray[np.bool_]:
+        return locate(self.said, rows) < 0
+
+    def crowd(self) -> Integers:
+        """A random sample of the rows that nothing was said about."""
+        first = np.arange(min(CROWD + len(self.said), len(self.space.pictures)))
+        return first[self.is_open(first)][:CROWD]
 
 
 def make_case(
     space: Space, said: Said, history: History, means: Means, *, by_regions: bool
 ) -> Case:
     match = means.words.match(space, said.words) if said.words else None
-    hunches = match.values if match else np.zeros(len(space.pictures), np.float32)
     verdicts = dict.fromkeys(said.passed, PASSED_RATING) | dict(said.ratings)
     origins = defaultdict(lambda: Origin(len(history.pages), ""), history.origins)
     keys = sorted(verdicts, key=lambda key: (origins[key].page, key))
     pictures, ratings = np.array(keys, np.int64), np.array([verdicts[k] for k in keys], np.int64)
     is_rated = np.isin(pictures, list(said.ratings))
     rows = locate(space.pictures, pictures)
-    stars = np.full(len(space.pictures), NEUTRAL)
-    stars[rows[is_rated & (rows >= 0)]] = ratings[is_rated & (rows >= 0)]
-    is_open = np.ones(len(space.pictures), bool)
-    is_open[rows[rows >= 0]] = False
-
     vectors = means.examples.vectors(space, pictures, history.paths)
     usable, liked = np.asarray(vectors.any(axis=1)), ratings > NEUTRAL
     if space.lens.weights and liked.any() and not (liked & usable).any():
@@ -85,22 +108,24 @@ def make_case(
         *(column[usable & (ratings != NEUTRAL)] for column in (vectors, rows, liked, trust))
     )
     recollection = means.memory.recall(space, marks) if said.remembers else Recollection([])
-    marked = Pool(vectors, np.where(rows >= 0, hunches[rows], 0), recollection(vectors, rows))
+    hunches = match.values[rows] * (rows >= 0) if match else np.zeros(len(rows), np.float32)
+    marked = Pool(vectors, hunches, recollection(vectors, rows))
     pages, reasons = (np.array([origins[key][n] for key in keys]) for n in range(2))
     policy = partial(means.memory.policy, space)
     feedback = Feedback(marked, ratings, trust, pages, reasons, bool(match), policy)
-    memories = recollection(space.codes, np.arange(len(space.pictures)))
-    pool = Pool(space.codes, hunches, memories, space.blend.facets)
-    if by_regions and (regions := means.regions.require(space)):
+    regions = means.regions.require(space) if by_regions else None
+    if regions:
         own = replace(regions, places=np.where(rows >= 0, regions.places[rows], -1))
-        crowd = np.flatnonzero(regions.is_known & is_open)[:CROWD]
+        known = np.flatnonzero(regions.is_known)[: CROWD + len(rows)]
+        crowd = known[~np.isin(known, rows)][:CROWD]
         feedback = replace(
             feedback,
             marked=replace(
                 marked, regions=means.examples.regions(own, pictures, liked, history.paths)
             ),
             boxes=np.fromiter(map(history.boxes.get, keys), object),
-            crowd=regions[crowd if len(crowd) else np.flatnonzero(regions.is_known)[:CROWD]],
+            crowd=regions[crowd if len(crowd) else known],
         )
-        pool = replace(pool, regions=regions)
-    return Case(space, pool, feedback.where(usable), stars, is_open, match)
+    order = np.argsort(rows)[(rows < 0).sum() :]
+    stars = np.where(is_rated, ratings, NEUTRAL)[order]
+    return Case(space, feedback.where(usable), match, recollection, regions, rows[order], stars)

@@ -17,6 +17,7 @@ from picsift.engine.progress import Listener, Stage, ignore
 from picsift.engine.ranking import Hit, as_hits
 from picsift.engine.rulers import Rulers
 from picsift.engine.scope import Scope
+from picsift.engine.space import SAMPLE
 from picsift.engine.user_tables import column_name, read_table
 from picsift.errors import InputError
 from picsift.store.names import valid_name
@@ -113,6 +114,10 @@ class Comparison:
         kept = self._judgements.where(~self._judgements.imported) if pairs else self._judgements
         everything, replaced = kept.plus(new), len(self) - len(kept.levels)
         _require_enough(everything, str(pairs or f"'{self.name}'"))
+        if not self._contents.paths(np.unique(everything.pairs)[:SAMPLE].tolist()):
+            raise InputError(
+                f"No picture of these pairs is in {self._contents.folder}. Give their folder."
+            )
         if metadata:
             columns.store(
                 self._contents.library, columns.read(self._contents, metadata, force=force)

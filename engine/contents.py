@@ -29,7 +29,7 @@ def absolute(path: StrPath) -> Path:
 
 class Loaded(NamedTuple):
     space: Space
-    revision: tuple[int, weighting.Mix | None]
+    revision: tuple[str, weighting.Mix | None]
     pictures: int
     """How many the folder itself had then."""
 

@@ -1,14 +1,15 @@
 """Where a search's results stop being wanted, and how much is left to find."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.engine.arrays import Floats, Integers
+from picsift.engine.arrays import Floats, Integers, locate
 from picsift.engine.cases import Case
 from picsift.engine.learning import relevance
+from picsift.engine.learning.recall import Recollection
 from picsift.engine.stars import NEUTRAL
 from picsift.engine.strategies import regions
 from picsift.engine.strategies.auto import fit
@@ -39,20 +40,19 @@ class Scored(NamedTuple):
     is_judged: NDArray[np.bool_]
 
 
-def _by_wholes(case: Case) -> Scored:
-    model = fit(case.feedback.forgetful())
-    is_judged = case.match.is_covered if case.match else np.ones(len(case.pool), bool)
-    return Scored(model(case.pool.forgetful()), model.held_out(), model.feedback.liked, is_judged)
+def _by_wholes(case: Case, rows: Integers) -> Scored:
+    model, pool = (
+        fit(case.feedback.forgetful()),
+        replace(case, recollection=Recollection([])).pool(rows),
+    )
+    is_judged = case.match.is_covered[rows] if case.match else np.ones(len(rows), bool)
+    return Scored(model(pool), model.held_out(), model.feedback.liked, is_judged)
 
 
-def _by_regions(case: Case) -> Scored | None:
-    if (
-        case.pool.regions is None
-        or not (model := regions.fit(case.feedback))
-        or model.wholeness > WHOLE
-    ):
+def _by_regions(case: Case, rows: Integers) -> Scored | None:
+    if case.regions is None or not (model := regions.fit(case.feedback)) or model.wholeness > WHOLE:
         return None
-    is_known, (cosines, _) = case.pool.regions.is_known, case.pool.regions.match(model.direction)
+    is_known, (cosines, _) = case.regions[rows].is_known, case.regions[rows].match(model.direction)
     usual = np.median(cosines[is_known])
     scores, held_out = (REGION_SCALE * (some - usual) for some in (cosines, model.held_out))
     return Scored(scores, held_out, np.arange(len(held_out)) < model.liked, is_known)
@@ -65,18 +65,25 @@ class Outlook:
     Any other ranking is cut at the same count, so it needs no calibration of its own.
     """
 
-    def __init__(self, case: Case, scope: Integers) -> None:
-        self._case = case
-        self._yes = int((case.stars[scope] > NEUTRAL).sum())
-        scores, held_out, self._liked, is_judged = _by_regions(case) or _by_wholes(case)
+    def __init__(self, case: Case, scope: Integers, among: int) -> None:
+        """Only the first so many rows of the space take part."""
+        self._case, every = case, np.arange(among)
+        self._yes = int((case.ratings[locate(scope, case.said) >= 0] > NEUTRAL).sum())
+        self._scale, scope = (
+            len(case.space.pictures) / among,
+            scope[: np.searchsorted(scope, among)],
+        )
+        scores, held_out, self._liked, is_judged = _by_regions(case, every) or _by_wholes(
+            case, every
+        )
         self._coverage = float(is_judged[scope].mean()) if len(scope) else 1.0
-        rows = scope[case.stars[scope] == NEUTRAL] if case.feedback.is_guiding else scope[:0]
+        rows = scope[case.stars(scope) == NEUTRAL] if case.feedback.is_guiding else scope[:0]
         self._rows = rows[np.argsort(-scores[rows], kind="stable")]
         self._log_odds, self._doubt = np.empty(0), 0.0
         if len(rows) and self._coverage:
             shortfall = case.match.shortfall if case.match else 0.0
             evidence = (
-                scores[case.is_open & is_judged],
+                scores[case.is_open(every) & is_judged],
                 held_out,
                 self._liked,
                 shortfall,
@@ -89,13 +96,18 @@ class Outlook:
         feedback = self._case.feedback
         if not feedback.is_guiding or not self._coverage:
             return Cutoff(self._yes, None)
-        waiting = self._log_odds[self._case.is_open[self._rows]]
+        waiting = self._log_odds[self._case.is_open(self._rows)]
         low, high = relevance.count_range(waiting, self._doubt, self._liked)
         left = low, min(round(high / self._coverage), len(waiting))  # the words may find more yet
         is_dry = relevance.chance(waiting[:page_size]).sum() < POOR_PAGE * min(
             page_size, len(waiting)
         )
         is_dry &= len(self._liked) >= MARKS_TO_JUDGE and self._coverage >= ENOUGH
+        if self._scale > 1:
+            count, low, high = (
+                round(self._scale * n) for n in (self._above(level), low, left[1] + 1)
+            )
+            return Cutoff(self._yes + count, (low, high), level is not None)
         return Cutoff(self._yes + self._above(level), left, level is not None, bool(is_dry))
 
     def level_at(self, count: int) -> float:

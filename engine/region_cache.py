@@ -35,7 +35,7 @@ class RegionCache:
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
         self._library = contents.library
-        self._last: tuple[Space, int, Regions | None] | None = None
+        self._last: tuple[Space, str, Regions | None] | None = None
 
     def subscribe(self) -> None:
         self._library.extras.subscribe(self._contents.folder, "regions")
@@ -78,7 +78,9 @@ class RegionCache:
         for start in range(0, len(new), BLOCK):
             stage.report(start)
             found, codes = catalog.vectors(RECIPE, order[start : start + BLOCK])
-            name, rows = self._library.matrices.write_block(*slot, as_rows(codes, stock.whitening))
+            name, rows = self._library.matrices.write_block(
+                *slot, as_rows(codes, stock.whitening), np.arange(len(found))
+            )
             blocks.append(Block(name, found, rows))
             self._write(slot, stock._replace(blocks=blocks))
         places = np.full(len(space.pictures), -1)

@@ -26,7 +26,7 @@ class Rulers:
         parts = {name: Part.fit(v, 0) for name, v in features.items() if can_compare(v)}
         if len(sample) < 3:
             raise InputError(
-                f"{contents.folder} has too few indexed pictures to compare. Index it."
+                f"Comparing needs three indexed pictures or more in {contents.folder}."
             )
         self.crowd = sample[:CROWD]
         seen = [part(features[name][:CROWD]) for name, part in parts.items()]

@@ -26,11 +26,14 @@ class Scope:
     def pictures(self) -> Integers:
         """In the order of their paths."""
         filter, folder = self.filter, self._contents.folder
-        paths, pictures = self._contents.library.facts.files(folder, *filter.period, *filter.sizes)
+        bounds, facts = (folder, *filter.period, *filter.sizes), self._contents.library.facts
         if filter.path or filter.exclude:
-            pictures = pictures[
-                np.array([self._passes(os.fsdecode(bytes(raw))) for raw in paths], bool)
-            ]
+            files = facts.files(*bounds)
+            pictures = np.fromiter(
+                (key for raw, key in files if self._passes(os.fsdecode(raw))), np.int64
+            )
+        else:
+            pictures = facts.pictures(*bounds)
         return pictures[np.sort(np.unique(pictures, return_index=True)[1])]
 
     def admits(self, pictures: Integers) -> NDArray[np.bool_]:
@@ -38,11 +41,12 @@ class Scope:
 
     def rows(self, space: Space) -> Integers:
         """Where the pictures stand in the space, in its order."""
-        if not self.filter and not space.lens.home:
-            return np.arange(len(space.pictures))
         if not self._rows or self._rows[0] is not space:
-            rows = locate(space.pictures, self.pictures())
-            self._rows = space, np.sort(rows[rows >= 0])
+            if self.filter or space.lens.home:
+                rows = locate(space.pictures, np.sort(self.pictures()))
+                self._rows = space, rows[rows >= 0]
+            else:
+                self._rows = space, np.arange(len(space.pictures))
         return self._rows[1]
 
     def paths(self, pictures: Iterable[int]) -> dict[int, list[Path]]:

@@ -25,7 +25,9 @@ from picsift.engine.learning.mil.cells import Box
 from picsift.engine.progress import Listener, ignore
 from picsift.engine.query import tidy
 from picsift.engine.ranking import Boxes, Hit, Ranking, as_hits, no_boxes
+from picsift.engine.row_cache import LARGE
 from picsift.engine.scope import Scope
+from picsift.engine.shortlist import shortlist
 from picsift.engine.smallness import FEWEST, suggests_regions
 from picsift.engine.space import Lens, Space
 from picsift.engine.stars import NEUTRAL, YES
@@ -47,6 +49,8 @@ class Session:
         self.strategy = strategy
         self.seed = seed
         self.page_size = page_size
+        self.is_exact = False
+        """Whether pages score every picture of a large folder, and not just a shortlist."""
         self._means = means
         self._contents = means.contents
         self._journal = journal
@@ -152,7 +156,7 @@ class Session:
             return []
         case = self._case()
         rows = locate(case.space.pictures, self._history.pages[-1])
-        rows = rows[np.isin(rows, self._scope.rows(case.space))]
+        rows = rows[locate(self._scope.rows(case.space), rows) >= 0]
         pictures = case.space.pictures[rows]
         reasons = [self._history.origins[picture].reason for picture in pictures.tolist()]
         return as_hits(self._scope, pictures, self._score(case, rows), self._boxes(case), reasons)
@@ -167,15 +171,19 @@ class Session:
 
     def results(self, n: int | None = None) -> list[Hit]:
         """The best `n` pictures, or all: those rated yes first, and those rated no last."""
-        return self.ranking()[: None if n is None else whole_number("n", n, 0)]
+        if n is None:
+            return self.ranking()[:]
+        case, n = self._case(), whole_number("n", n, 0)
+        return self._ranking(case, self._candidates(case, case.said, n))[:n]
 
     def ranking(self) -> Ranking:
         """The whole collection, best first, for reading in slices."""
         case = self._case()
         return self._ranking(case, self._scope.rows(case.space))
 
-    def cutoff(self) -> Cutoff:
-        return self._outlook(self._case()).cutoff(self._history.cut, self.page_size)
+    def cutoff(self, *, rough: bool = False) -> Cutoff:
+        """A `rough` one goes by a sample of a large folder."""
+        return self._outlook(self._case(), rough).cutoff(self._history.cut, self.page_size)
 
     def move_cutoff(self, count: int | None) -> None:
         """Put it after so many results, or with None where picsift would."""
@@ -229,7 +237,7 @@ class Session:
         if not isinstance(strategy := strategy_named(self.strategy), Motives):
             return {}
         case = self._case()
-        return dict(Counter(strategy.values(case.pool, case.feedback)).most_common())
+        return dict(Counter(strategy.values(case.pool(case.crowd()), case.feedback)).most_common())
 
     def replay(self) -> list[float]:
         """Learn the motives' values afresh, and give the mean return after each epoch."""
@@ -285,19 +293,24 @@ class Session:
         strategy, pointed = strategy_named(self.strategy), dict(self._history.boxes)
 
         def boxes(pictures: Integers) -> list[Box | None]:
-            found = strategy.boxes(case.pool[locate(case.space.pictures, pictures)], case.feedback)
+            found = strategy.boxes(case.pool(locate(case.space.pictures, pictures)), case.feedback)
             return list(map(pointed.get, pictures.tolist(), found))
 
         return boxes if strategy.needs_regions else no_boxes
 
-    def _outlook(self, case: Case) -> Outlook:
-        return Outlook(case, self._scope.rows(case.space))
+    def _outlook(self, case: Case, rough: bool = False) -> Outlook:
+        scope, among = self._scope.rows(case.space), len(case.space.pictures)
+        return Outlook(case, scope, LARGE if rough and len(scope) > 2 * LARGE else among)
+
+    def _candidates(self, case: Case, seen: Integers, count: int) -> Integers:
+        scope = self._scope.rows(case.space)
+        return scope if self.is_exact else shortlist(case, scope, seen, count)
 
     def _score(self, case: Case, rows: Integers) -> Floats:
-        return strategy_named(self.strategy).score(case.pool[rows], case.feedback)
+        return strategy_named(self.strategy).score(case.pool(rows), case.feedback)
 
     def _ranking(self, case: Case, rows: Integers) -> Ranking:
-        scores = self._score(case, rows) + (case.stars[rows] - NEUTRAL).astype(np.float32)
+        scores = self._score(case, rows) + (case.stars(rows) - NEUTRAL).astype(np.float32)
         return Ranking(self._scope, case.space.pictures[rows], scores, self._boxes(case))
 
     def _liked(self) -> list[Hit]:
@@ -314,9 +327,11 @@ class Session:
 
     def _turn_page(self, case: Case, events: list[Event], doubtful: bool = False) -> list[Hit]:
         pictures, history = case.space.pictures, self._history
-        scope = self._scope.rows(case.space)
-        unseen = np.flatnonzero(~np.isin(scope, locate(pictures, history.seen_after(events))))
         count = whole_number("page_size", self.page_size, 1)
+        seen = np.unique(locate(pictures, history.seen_after(events)))
+        seen = seen[seen >= 0]
+        scope = self._scope.rows(case.space) if doubtful else self._candidates(case, seen, count)
+        unseen = np.flatnonzero(locate(seen, scope) < 0)
         if doubtful and case.feedback.is_guiding:
             rows = self._outlook(case).doubtful(history.cut, scope[unseen], count)
             scores, reasons = self._score(case, rows), [""] * len(rows)
@@ -324,7 +339,7 @@ class Session:
             rng = np.random.default_rng([self.seed, self.page_number])
             strategy = strategy_named(self.strategy)
             picks, scores, reasons = strategy.pick(
-                case.pool[scope], case.feedback, unseen, count, rng
+                case.pool(scope), case.feedback, unseen, count, rng
             )
             rows = scope[picks]
         hits = as_hits(self._scope, pictures[rows], scores, self._boxes(case), reasons)

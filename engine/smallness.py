@@ -3,7 +3,7 @@
 import numpy as np
 
 from picsift.engine.arrays import Floats
-from picsift.engine.cases import CROWD, Case
+from picsift.engine.cases import Case
 from picsift.engine.strategies import auto, regions
 
 FEWEST, TRIED = 4, 5  # liked pictures
@@ -16,12 +16,12 @@ def suggests_regions(case: Case) -> bool:
 
     Without regions to compare with, it is enough that whole pictures rank them poorly.
     """
-    model, crowd = auto.fit(case.feedback.forgetful()), np.flatnonzero(case.is_open)[:CROWD]
+    model, crowd = auto.fit(case.feedback.forgetful()), case.crowd()
     if model.feedback.liked.sum() < FEWEST or len(crowd) < 2 / POOR_RANK:
         return False
     if regions.wholeness(case.feedback):
         return False
-    scores = model(case.pool[crowd].forgetful())
+    scores = model(case.pool(crowd).forgetful())
     held_out = model.held_out()[model.feedback.liked][-TRIED:]
     whole = _typical([_rank(own, scores) for own in held_out])
     if whole < POOR_RANK / 4 or not (bags := regions.bags_of(case.feedback)):

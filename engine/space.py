@@ -5,23 +5,24 @@ new file seldom changes, and the same pictures give the same matrix wherever the
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from picsift.engine import available
 from picsift.engine import weights as weighting
-from picsift.engine.arrays import Codes, Integers, locate, quantise
+from picsift.engine.arrays import Codes, Integers, quantise
 from picsift.engine.learning.blend import Blend, can_compare
-from picsift.engine.progress import Listener, Stage
+from picsift.engine.learning.table import Table
+from picsift.engine.progress import Listener
+from picsift.engine.row_cache import LARGE, Kept, RowCache
 from picsift.errors import InputError
 from picsift.store.catalog import Coverage
 from picsift.store.library import Library
 
 SAMPLE = 4096
-ROWS_AT_ONCE = 4096
 CACHE_VERSION = 1  # raise it when the blend changes
 
 
@@ -37,16 +38,10 @@ class Lens(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Matrix:
+class Space:
     pictures: Integers
-    codes: Codes
+    codes: Codes | Table
     blend: Blend
-    is_complete: bool
-    """Whether every picture had every feature of the blend."""
-
-
-@dataclass(frozen=True, eq=False)
-class Space(Matrix):
     lens: Lens
     recipes: Mapping[str, str]
     """Those of the blend's features."""
@@ -74,17 +69,27 @@ def load_space(library: Library, folder: Path, lens: Lens, listener: Listener) -
     contents = repr([[some[name] for name in ("colour", *weights)] for some in coverages.values()])
 
     slot = cache_slot(folder, lens, "weighted" if lens.weights else "usual")
-    arrays = library.matrices.read(*slot)
-    matrix = _from_arrays(arrays, weights) if str(arrays.get("method")) == method else None
-    if not matrix or str(arrays["contents"]) != contents:
+    cache = RowCache(library, slot, has_cells=True)
+    kept, notes = cache.read()
+    kept = kept if str(notes.get("method")) == method else None
+    blend = Blend.from_arrays(notes, weights) if kept else None
+    if not (kept and blend) or str(notes["contents"]) != contents:
         each = [catalog.pictures(place, gone_too=is_home) for place, is_home in places.items()]
-        pictures = np.unique(np.concatenate(each))
-        matrix = _build(library, pictures, recipes, mix, matrix, listener)
-        matrix = replace(matrix, is_complete=all(least[name] == 1 for name in weights))
+        pictures = np.unique(np.concatenate(each)) if len(each) > 1 else each[0]
+        if not (kept and blend and notes["is_complete"] and _stands_for(notes["sample"], pictures)):
+            kept, blend = _fit(library, pictures[:SAMPLE], recipes, mix)
+            notes["sample"] = kept.pictures
+        blended = blend
+
+        def make(some: Integers) -> Codes:
+            return quantise(blended(available.read(library, recipes, some)))
+
+        kept = cache.extended(kept, pictures, make, listener)
         if catalog.revision() == revision:  # otherwise `contents` may not say what was read
-            labels = {"method": method, "contents": contents}
-            library.matrices.write(*slot, _to_arrays(matrix) | labels)
-    return Space(**vars(matrix), lens=lens, recipes=recipes, shares=shares[folder])
+            is_complete = all(least[name] == 1 for name in weights)
+            labels = {"method": method, "contents": contents, "is_complete": is_complete}
+            cache.write(kept, blend.to_arrays() | labels | {"sample": notes["sample"]})
+    return Space(kept.pictures, kept.codes, blend, lens, recipes, shares[folder])
 
 
 def cache_slot(folder: Path, lens: Lens, kind: str) -> tuple[Path, str]:
@@ -97,41 +102,21 @@ def _shares(coverage: Mapping[str, Coverage]) -> dict[str, float]:
     return {name: some.pictures / total for name, some in coverage.items() if total}
 
 
-def _build(
-    library: Library,
-    pictures: Integers,
-    recipes: Mapping[str, str],
-    mix: weighting.Mix,
-    earlier: Matrix | None,
-    listener: Listener,
-) -> Matrix:
-    sample = pictures[:SAMPLE]
-    if not (earlier and earlier.is_complete and np.array_equal(earlier.pictures[:SAMPLE], sample)):
-        features = available.read(library, recipes, sample)
-        lacking = [name for name, values in features.items() if not can_compare(values)]
-        if len(lacking) > (len(features) - 1 if mix.is_learned else 0):
-            raise InputError(
-                f"Too few pictures here have the feature '{lacking[0]}', or differ in it, to "
-                "compare by it. Choose other --weights."
-            )
-        blend = Blend.fit(features, mix.weights, whiten=not mix.is_learned)
-        earlier = Matrix(sample, quantise(blend(features)), blend, False)
-    rows = locate(earlier.pictures, pictures)
-    codes = earlier.codes[rows]
-    new = locate(pictures, library.catalog.in_storage_order(pictures[rows < 0]))
-    stage = Stage(listener, "Preparing the search", len(new), "pictures")
-    for start in range(0, len(new), ROWS_AT_ONCE):
-        stage.report(start)
-        chunk = np.sort(new[start : start + ROWS_AT_ONCE])
-        codes[chunk] = quantise(earlier.blend(available.read(library, recipes, pictures[chunk])))
-    return replace(earlier, pictures=pictures, codes=codes)
+def _stands_for(sample: Integers, pictures: Integers) -> bool:
+    """A large folder keeps its blend until about half of it is new."""
+    shared = np.isin(pictures[:SAMPLE], sample).sum() / max(len(sample), len(pictures[:SAMPLE]))
+    return bool(shared > 0.5 if len(pictures) > LARGE else shared == 1)
 
 
-def _to_arrays(matrix: Matrix) -> dict[str, Any]:
-    own = {"pictures": matrix.pictures, "codes": matrix.codes, "is_complete": matrix.is_complete}
-    return own | matrix.blend.to_arrays()
-
-
-def _from_arrays(arrays: Mapping[str, Any], weights: Mapping[str, float]) -> Matrix:
-    blend = Blend.from_arrays(arrays, weights)
-    return Matrix(arrays["pictures"], arrays["codes"], blend, bool(arrays["is_complete"]))
+def _fit(
+    library: Library, sample: Integers, recipes: Mapping[str, str], mix: weighting.Mix
+) -> tuple[Kept, Blend]:
+    features = available.read(library, recipes, sample)
+    lacking = [name for name, values in features.items() if not can_compare(values)]
+    if len(lacking) > (len(features) - 1 if mix.is_learned else 0):
+        raise InputError(
+            f"Too few pictures here have the feature '{lacking[0]}', or differ in it, to "
+            "compare by it. Choose other --weights."
+        )
+    blend = Blend.fit(features, mix.weights, whiten=not mix.is_learned)
+    return Kept(sample, quantise(blend(features))), blend

@@ -34,7 +34,7 @@ class Summary:
 def summarise(
     history: History, space: Space, scope: Integers, match: Match | None, without_regions: int
 ) -> Summary:
-    pictures = space.pictures[scope]
+    pictures = space.pictures if len(scope) == len(space.pictures) else space.pictures[scope]
     stars = np.array(list(history.ratings.values()))[locate(pictures, list(history.ratings)) >= 0]
     return Summary(
         like=[Path(os.fsdecode(path)) for path in history.liked_examples],

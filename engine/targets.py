@@ -18,9 +18,9 @@ def outside(folder: Path, target: Path) -> Path:
     place = _place(target)
     # A link within the folder makes the folder that it leads to a part of the collection.
     above = [parent.stat() for parent in place.parents if os.path.exists(parent)]
-    if place.is_relative_to(folder) or scan(folder, lambda _: None).entered.intersection(
-        (status.st_dev, status.st_ino) for status in above
-    ):
+    if place.is_relative_to(folder) or scan(
+        folder, lambda _: None, files=False
+    ).entered.intersection((status.st_dev, status.st_ino) for status in above):
         raise InputError(f"picsift never writes inside {folder}. Export to somewhere else.")
     return place
 

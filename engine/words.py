@@ -6,16 +6,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.engine.arrays import Codes, Floats, Integers, locate, project
+from picsift.engine.arrays import Codes, Floats, Integers, largest, locate, project
 from picsift.engine.contents import Contents
 from picsift.engine.features import RECIPES
 from picsift.engine.features.models import WORD_MODEL
 from picsift.engine.features.siglip import WordTower
+from picsift.engine.progress import ignore
 from picsift.engine.query import parse
-from picsift.engine.space import ROWS_AT_ONCE, Space, cache_slot
+from picsift.engine.row_cache import Kept, RowCache
+from picsift.engine.space import Space, cache_slot
 from picsift.errors import InputError
 
 AVERSION = 0.5  # how much "not" counts beside what is wanted
+BEST = 2000
 GOOD_MATCH = 0.09  # a cosine that the best few pictures reach when the thing is there at all
 
 
@@ -25,18 +28,14 @@ class Match(NamedTuple):
     is_covered: NDArray[np.bool_]
     shortfall: float
     """By how much the best pictures miss a good match."""
-
-
-class Texts(NamedTuple):
-    pictures: Integers
-    codes: Codes
+    best: Integers
 
 
 class Words:
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
-        self._texts: Texts | None = None
-        self._last: tuple[tuple[Space, str, int], Match] | None = None
+        self._texts: Kept | None = None
+        self._last: tuple[tuple[Space, str, str], Match] | None = None
         self._vector = lru_cache(maxsize=256)(lambda phrase: self._tower.describe(phrase))
 
     def is_ready(self) -> bool:
@@ -81,41 +80,45 @@ class Words:
     def _match(self, space: Space, text: str) -> Match:
         wanted, unwanted = parse(text)
         directions = np.array([self._vector(part) for part in (wanted, *unwanted) if part])
-        pictures, codes = self._texts = self._texts_of(space)
+        pictures, codes, _ = self._texts = self._texts_of(space)
         cosines = project(codes, directions.T)
         values, shortfall = np.zeros(len(space.pictures), np.float32), 0.0
-        rows, is_covered = locate(space.pictures, pictures), locate(pictures, space.pictures) >= 0
+        is_covered = np.ones(len(values), bool)
+        if len(pictures) < len(values):
+            is_covered = locate(pictures, space.pictures) >= 0
+        rows = np.flatnonzero(is_covered)
         if len(pictures):
             deviations = (cosines - cosines.mean(axis=0)) / (cosines.std(axis=0) + 1e-6)
             if wanted:
                 values[rows] = deviations[:, 0]
-                shortfall = max(GOOD_MATCH - float(np.sort(cosines[:, 0])[-5:].mean()), 0)
+                shortfall = max(GOOD_MATCH - float(cosines[largest(cosines[:, 0], 5), 0].mean()), 0)
             if unwanted:
                 worst = deviations[:, -len(unwanted) :].max(axis=1)
                 values[rows] -= AVERSION * np.logaddexp(0, 2 * worst)
             values[~is_covered] = values[rows].mean()
-        return Match(values, is_covered, shortfall)
+        return Match(values, is_covered, shortfall, largest(values, BEST))
 
-    def _texts_of(self, space: Space) -> Texts:
+    def _texts_of(self, space: Space) -> Kept:
         """The `text` vectors that its pictures have, read only as far as they are not cached."""
         library, recipe = self._contents.library, RECIPES["text"]
         slot = cache_slot(self._contents.folder, space.lens, recipe.replace("/", "-"))
-        known = self._texts or Texts(
-            **library.matrices.read(*slot)
-            or {"pictures": space.pictures[:0], "codes": space.codes[:0]}
-        )
-        if np.array_equal(known.pictures, space.pictures):
+        cache = RowCache(library, slot, has_cells=False)
+        known = self._texts or cache.read()[0]
+        if known and np.array_equal(known.pictures, space.pictures):
             return known
-        still_here = locate(space.pictures, known.pictures) >= 0
-        parts = [(known.pictures[still_here], known.codes[still_here])]
         described = library.catalog.described([recipe])
-        new = np.setdiff1d(np.intersect1d(space.pictures, described), known.pictures)
-        new = library.catalog.in_storage_order(new)
-        for start in range(0, len(new), 4 * ROWS_AT_ONCE):
-            parts.append(library.catalog.vectors(recipe, new[start : start + 4 * ROWS_AT_ONCE]))
-        parts = [part for part in parts if len(part[0])] or parts[:1]
-        pictures, codes = map(np.concatenate, zip(*parts, strict=True))
-        texts = Texts(np.sort(pictures), codes[np.argsort(pictures)])
-        if len(new) and not self._contents.is_growing:
-            library.matrices.write(*slot, texts._asdict())
+        pictures = np.intersect1d(space.pictures, described, assume_unique=True)
+        if known and np.array_equal(known.pictures, pictures):
+            return known
+
+        def make(some: Integers) -> Codes:
+            found, codes = library.catalog.vectors(recipe, some)
+            return codes[np.argsort(found)]
+
+        if not len(pictures):
+            return Kept(pictures, np.empty((0, 0), np.int8))
+        known = known if known and len(known.pictures) else Kept(pictures[:1], make(pictures[:1]))
+        texts = cache.extended(known, pictures, make, ignore)
+        if not self._contents.is_growing or texts.block != known.block:
+            cache.write(texts, {})
         return texts

@@ -73,14 +73,19 @@ class Matrices:
             return np.asarray(np.lib.format.open_memmap(path, "r"))
         return None
 
-    def write_block(self, folder: Path, kind: str, rows: NDArray[Any]) -> tuple[str, NDArray[Any]]:
-        """A large array that never changes. Returns its name, and it, mapped if that can be."""
+    def write_block(
+        self, folder: Path, kind: str, rows: NDArray[Any], order: NDArray[Any]
+    ) -> tuple[str, NDArray[Any]]:
+        """These rows of an array, for good. Returns their name, and them, mapped if that can be."""
         name = os.urandom(6).hex()
         path = self._path(folder, f"{kind}.{name}", "npy")
         with suppress(OSError), _writing(path) as scratch, scratch.open("wb") as file:
-            np.save(file, rows)
+            header = np.lib.format.header_data_from_array_1_0(rows)
+            np.lib.format.write_array_header_1_0(file, header)
+            for start in range(0, len(order), 4096):
+                file.write(rows[order[start : start + 4096]].tobytes())
         mapped = self.read_block(folder, kind, name)
-        return name, rows if mapped is None else mapped
+        return name, rows[order] if mapped is None else mapped
 
     def prune_blocks(self, folder: Path, kind: str, kept: Collection[str]) -> None:
         with suppress(OSError):

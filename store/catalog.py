@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from picsift.store.database import Connection, Database, objects, scalar, table
+from picsift.store.caches import Matrices
+from picsift.store.database import Connection, Database, objects, table
 from picsift.store.records import Codes, FileRecord, Keys, PictureRecord
 
 # "0" is the byte after "/", so this range holds exactly the paths below a folder.
 BELOW = "(path >= $folder || '/'::BLOB AND path < $folder || '0'::BLOB)"
 EVER = f"SELECT * FROM files WHERE problem IS NULL AND {BELOW}"
 PRESENT = f"{EVER} AND present"
+WORTH_CACHING = 20_000  # pictures
 DESCRIBED = """
     SELECT picture FROM vectors WHERE recipe IN $recipes
     GROUP BY picture HAVING count(*) = len($recipes)
@@ -36,8 +38,9 @@ def want(connection: Connection, pictures: Sequence[int] | Keys) -> None:
 
 
 class Catalog:
-    def __init__(self, database: Database) -> None:
-        self._transaction = database.transaction
+    def __init__(self, database: Database, cache: Matrices) -> None:
+        self._transaction, self._ask = database.transaction, database.ask
+        self._cache = cache
 
     def reconcile(
         self, folder: Path, paths: Sequence[bytes], stamps: Sequence[int], means: str
@@ -74,7 +77,7 @@ class Catalog:
                         FROM ({listed}) AS seen
                         WHERE seen.path = files.path AND seen.stamp = files.stamp
                     ) WHERE path IN (FROM flipped);
-                    UPDATE revision SET revision = revision + 1
+                    UPDATE revision SET revision = uuid()
                     """
                 )
         return [
@@ -87,12 +90,11 @@ class Catalog:
                 _replace_files(connection, files)
             if pictures:
                 _insert_pictures(connection, list({p.picture: p for p in pictures}.values()))
-            connection.execute("UPDATE revision SET revision = revision + 1")
+            connection.execute("UPDATE revision SET revision = uuid()")
 
-    def revision(self) -> int:
-        """A number that grows with every change."""
-        with self._transaction() as connection:
-            return int(scalar(connection, "FROM revision"))
+    def revision(self) -> str:
+        """Changes with every change, and never comes again, in this library or in a copy."""
+        return str(self._ask("FROM revision")[0][0])
 
     def described(self, recipes: Iterable[str]) -> Keys:
         """Every picture in the library that has all of these recipes, sorted."""
@@ -102,31 +104,38 @@ class Catalog:
 
     def lacking(self, folder: Path, recipes: Iterable[str]) -> list[bytes]:
         """One path for each picture in the folder that misses any of these recipes."""
+        recipes, coverage, (_, count) = list(recipes), self.coverage(folder), self.counts(folder)
+        if not count or all(coverage.get(recipe, (0,))[0] == count for recipe in recipes):
+            return []
         with self._transaction() as connection:
             rows = connection.execute(
                 f"SELECT min(path) FROM ({PRESENT}) ANTI JOIN ({DESCRIBED}) USING (picture) "
                 "GROUP BY picture",
-                below(folder) | {"recipes": list(recipes)},
+                below(folder) | {"recipes": recipes},
             ).fetchall()
         return [path for (path,) in rows]
 
     def coverage(self, folder: Path, *, gone_too: bool = False) -> dict[str, Coverage]:
-        with self._transaction() as connection:
-            rows = connection.execute(
+        revision, kind = self.revision(), "ever" if gone_too else "coverage"
+        kept = self._cache.read(folder, kind)
+        if str(kept.pop("revision", "")) != revision:
+            rows = self._ask(
                 f"""
                 SELECT recipe, count(*), bit_xor(picture)
                 FROM vectors SEMI JOIN ({EVER if gone_too else PRESENT}) USING (picture)
                 GROUP BY recipe
                 """,
                 below(folder),
-            ).fetchall()
-        return {recipe: Coverage(count, checksum) for recipe, count, checksum in rows}
+            )
+            kept = {recipe: np.array(figures) for recipe, *figures in rows}
+            if any(row[1] >= WORTH_CACHING for row in rows) and self.revision() == revision:
+                self._cache.write(folder, kind, kept | {"revision": revision})
+        return {recipe: Coverage(*figures.tolist()) for recipe, figures in kept.items()}
 
     def counts(self, folder: Path) -> tuple[int, int]:
         """The folder's indexed files, and the distinct pictures in them."""
-        with self._transaction() as connection:
-            query = f"SELECT count(*), count(DISTINCT picture) FROM ({PRESENT})"
-            [(files, pictures)] = connection.execute(query, below(folder)).fetchall()
+        query = f"SELECT count(*), count(DISTINCT picture) FROM ({PRESENT})"
+        [(files, pictures)] = self._ask(query, below(folder))
         return files, pictures
 
     def skipped(self, folder: Path) -> list[tuple[bytes, str]]:

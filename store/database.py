@@ -66,6 +66,7 @@ class Database:
         self._migrations = migrations
         self._private = private
         self._is_current = False
+        self._answers: tuple[bytes, dict[tuple[str, str], list[Any]]] = b"", {}
 
     def check(self) -> None:
         """Raise, changing nothing, if the file is from a newer picsift."""
@@ -78,9 +79,26 @@ class Database:
         with self._locked():
             if not self._is_current:
                 self._migrate()
+            if write:
+                locks.restamp(self._path)
             with self._attached(self._path, write=write) as connection:
                 self._version(connection)  # a newer picsift may have migrated it meanwhile
                 yield connection
+
+    def ask(self, query: str, *parameters: object) -> list[Any]:
+        """The rows of a small query, which runs again only once the file may have changed."""
+        key, stamp = (query, repr(parameters)), locks.stamp(self._path)
+        answers = self._answers[1] if self._answers[0] == stamp else {}
+        if key not in answers:
+            with self.transaction() as connection:
+                is_named = parameters and isinstance(parameters[0], dict)
+                rows = connection.execute(
+                    query, parameters[0] if is_named else parameters
+                ).fetchall()
+                now = locks.stamp(self._path)
+            answers = (answers if now == stamp else {}) | {key: rows}
+            self._answers = now, answers
+        return answers[key]
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -117,6 +135,7 @@ class Database:
         with self._attached(self._path, write=False) as connection:
             version = self._version(connection)
         if version < len(self._migrations):
+            locks.restamp(self._path)
             if version > 0:
                 self._back_up(version)
             with self._attached(self._path, write=True) as connection:

@@ -29,7 +29,7 @@ def kind_of(recipe: str) -> Kind:
 
 class Extras:
     def __init__(self, database: Database) -> None:
-        self._transaction = database.transaction
+        self._transaction, self._ask = database.transaction, database.ask
 
     def subscribe(self, folder: Path, feature: str) -> None:
         """From now on, pictures below the folder get this feature."""
@@ -41,14 +41,12 @@ class Extras:
     def subscribed(self, folder: Path) -> set[str]:
         """The features that this folder, or one above it, has asked for."""
         chain = [os.fsencode(path).rstrip(b"/") for path in (folder, *folder.parents)]
-        with self._transaction() as connection:
-            rows = connection.execute("SELECT folder, feature FROM subscriptions").fetchall()
+        rows = self._ask("SELECT folder, feature FROM subscriptions")
         return {feature for asker, feature in rows if asker in chain}
 
     def imported(self) -> dict[str, Imported]:
-        with self._transaction() as connection:
-            rows = connection.execute("SELECT name, recipe, given FROM imported ORDER BY name")
-            return {name: Imported(*recipes) for name, *recipes in rows.fetchall()}
+        rows = self._ask("SELECT name, recipe, given FROM imported ORDER BY name")
+        return {name: Imported(*recipes) for name, *recipes in rows}
 
     def replace(
         self, name: str, kind: Kind, pictures: Keys, given: NDArray[Any], codes: NDArray[Any]
@@ -69,4 +67,4 @@ class Extras:
                     connection.register("new_vectors", {"picture": pictures, "codes": blobs})
                     query = "INSERT INTO vectors SELECT ?, picture, codes FROM new_vectors"
                     connection.execute(query, [recipe])
-            connection.execute("UPDATE revision SET revision = revision + 1")
+            connection.execute("UPDATE revision SET revision = uuid()")

@@ -1,5 +1,6 @@
 """What the catalogue knows of pictures apart from their vectors: size, date and look."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -32,19 +33,21 @@ class Facts:
     def __init__(self, database: Database) -> None:
         self._transaction = database.transaction
 
-    def files(
-        self,
-        folder: Path,
-        start: datetime | None,
-        end: datetime | None,
-        least: Edges | None,
-        most: Edges | None,
-    ) -> tuple[NDArray[Any], Keys]:
-        """The paths, sorted, and the pictures of the files within those bounds that are given."""
+    def files(self, folder: Path, *bounds: datetime | Edges | None) -> Iterator[tuple[bytes, int]]:
+        """As `pictures`, each with its path."""
+        columns = self._within("path, picture", folder, *bounds)
+        return zip(map(bytes, columns["path"]), map(int, columns["picture"]), strict=True)
+
+    def pictures(self, folder: Path, *bounds: datetime | Edges | None) -> Keys:
+        """Those of the files within the bounds that are given, in the order of their paths."""
+        return np.asarray(self._within("picture", folder, *bounds)["picture"])
+
+    def _within(self, columns: str, folder: Path, *bounds: datetime | Edges | None) -> Any:
+        start, end, least, most = bounds or [None] * 4
         with self._transaction() as connection:
-            columns = connection.execute(
+            return connection.execute(
                 f"""
-                SELECT path, picture FROM ({PRESENT}) JOIN pictures USING (picture)
+                SELECT {columns} FROM ({PRESENT}) JOIN pictures USING (picture)
                 WHERE ($start::TIMESTAMP IS NULL OR taken >= $start)
                     AND ($end::TIMESTAMP IS NULL OR taken < $end)
                     AND least(width, height) BETWEEN $least[1] AND $most[1]
@@ -53,9 +56,8 @@ class Facts:
                 """,
                 below(folder)
                 | {"start": start, "end": end}
-                | {"least": list(least or (0, 0)), "most": list(most or (2**31, 2**31))},
+                | {"least": least or (0, 0), "most": most or (2**31, 2**31)},
             ).fetchnumpy()
-        return np.asarray(columns["path"]), np.asarray(columns["picture"])
 
     def values(self, fact: str, pictures: Keys) -> tuple[Keys, NDArray[np.float64]]:
         """Those of the pictures that have this one of `FACTS`, and its values."""

@@ -29,7 +29,8 @@ class Library:
         sessions = Database(self._engine, own_file, schema.SESSIONS, private=True)
         catalog.check()
         sessions.check()
-        self.catalog = Catalog(catalog)
+        self.matrices = Matrices(self.directory / "cache" / "matrices")
+        self.catalog = Catalog(catalog, self.matrices)
         self.extras = Extras(catalog)
         self.facts = Facts(catalog)
         self.lineage = Lineage(catalog)
@@ -38,7 +39,6 @@ class Library:
         self.weightings = WeightingStore(sessions)
         self.sorters = SorterStore(sessions)
         self.thumbnails = Thumbnails(self.directory / "cache" / "thumbnails")
-        self.matrices = Matrices(self.directory / "cache" / "matrices")
 
     def close(self) -> None:
         self._engine.close()

@@ -95,7 +95,7 @@ class Lineage:
                 DELETE FROM superseded WHERE picture IN (FROM wanted);
                 DELETE FROM pictures
                     WHERE picture IN (FROM wanted) AND family NOT IN ({LIVING_FAMILIES});
-                UPDATE revision SET revision = revision + 1
+                UPDATE revision SET revision = uuid()
                 """
             )
         return files, pictures

@@ -58,3 +58,17 @@ def _try_flock(descriptor: int, path: Path) -> bool:
             "is not safe there. Choose a place on a local disk with --library."
         ) from error
     return True
+
+
+def stamp(path: Path) -> bytes:
+    """It changes before every write to `path`. Reading it takes no lock."""
+    try:
+        return path.with_suffix(".lock").read_bytes()
+    except OSError:
+        return b""
+
+
+def restamp(path: Path) -> None:
+    """For the holder of the lock."""
+    with path.with_suffix(".lock").open("r+b", buffering=0) as file:
+        file.write(os.urandom(8))

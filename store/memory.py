@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.store.database import Database, scalar, table
+from picsift.store.database import Database, table
 
 TEACHING = "SELECT * FROM sessions WHERE remembered AND session IS DISTINCT FROM ?"
 MOST_MARKS = 200_000
@@ -29,13 +29,12 @@ class QValue(NamedTuple):
 
 class MemoryStore:
     def __init__(self, database: Database) -> None:
-        self._transaction = database.transaction
+        self._transaction, self._ask = database.transaction, database.ask
 
     def fingerprint(self, but: uuid.UUID | None) -> int | None:
         """Changes whenever `ratings` may have. None if there is no such session."""
-        with self._transaction() as connection:
-            query = f"SELECT bit_xor(hash(session, updated)) FROM ({TEACHING})"
-            fingerprint: int | None = scalar(connection, query, but)
+        query = f"SELECT bit_xor(hash(session, updated)) FROM ({TEACHING})"
+        fingerprint: int | None = self._ask(query, but)[0][0]
         return fingerprint
 
     def ratings(self, but: uuid.UUID | None) -> Ratings:

@@ -44,7 +44,7 @@ CATALOG = (
         recipe  VARCHAR NOT NULL,   -- of what searches use: NAME/KIND-TOKEN
         given   VARCHAR NOT NULL    -- of the values as they came
     );
-    CREATE TABLE revision AS SELECT 0::BIGINT AS revision;
+    CREATE TABLE revision AS SELECT uuid() AS revision;  -- drawn anew with every change
     """,
 )
 

@@ -46,19 +46,18 @@ class WholeWeighting(NamedTuple):
 
 class WeightingStore:
     def __init__(self, database: Database) -> None:
-        self._transaction = database.transaction
+        self._transaction, self._ask = database.transaction, database.ask
 
     def all(self) -> list[Weighting]:
         """The most recently changed first."""
-        with self._transaction() as connection:
-            rows = connection.execute(
-                """
-                SELECT name, map(features, weights),
-                    (SELECT count(*) FROM judgements WHERE name = w.name)
-                FROM weightings AS w ORDER BY updated DESC
-                """
-            ).fetchall()
-        return [Weighting(*row) for row in rows]
+        rows = self._ask(
+            """
+            SELECT name, map(features, weights),
+                (SELECT count(*) FROM judgements WHERE name = w.name)
+            FROM weightings AS w ORDER BY updated DESC
+            """
+        )
+        return [Weighting(name, dict(weights), pairs) for name, weights, pairs in rows]
 
     def judgements(self, name: str) -> Judgements:
         with self._transaction() as connection:

@@ -60,7 +60,7 @@ def existing_folder(folder: str | os.PathLike[str]) -> Path:
     return path.resolve()
 
 
-def scan(folder: Path, on_found: Callable[[int], None]) -> Listing:
+def scan(folder: Path, on_found: Callable[[int], None], *, files: bool = True) -> Listing:
     """List the picture files below `folder`, following links but entering no folder twice."""
     listing = Listing()
     waiting = deque([os.fsencode(folder)])
@@ -72,7 +72,7 @@ def scan(folder: Path, on_found: Callable[[int], None]) -> Listing:
                 listing.entered.add((status.st_dev, status.st_ino))
                 with os.scandir(directory) as entries:
                     for entry in entries:
-                        _visit(entry, listing, waiting)
+                        _visit(entry, listing, waiting, files)
         except OSError as error:
             listing.add_problem(directory, f"cannot read this folder: {reason(error)}")
         on_found(len(listing.paths) - len(listing.problems))
@@ -97,15 +97,15 @@ def require_picture_files(folder: Path) -> None:
         )
 
 
-def _visit(entry: os.DirEntry[bytes], listing: Listing, waiting: deque[bytes]) -> None:
+def _visit(entry: os.DirEntry[bytes], listing: Listing, waiting: deque[bytes], files: bool) -> None:
     name = entry.name
     if name.startswith(b".") or name in LITTER:
         return
     if entry.is_dir(follow_symlinks=False):
         waiting.append(entry.path)
-    elif entry.is_symlink() and os.path.isdir(entry.path):
+    elif entry.is_symlink() and _leads_to_a_folder(entry):
         waiting.appendleft(entry.path)  # last, so that a folder goes by its real name
-    elif name.lower().endswith(PICTURE_ENDINGS):
+    elif files and name.lower().endswith(PICTURE_ENDINGS):
         try:
             status = entry.stat()
         except OSError as error:
@@ -115,6 +115,13 @@ def _visit(entry: os.DirEntry[bytes], listing: Listing, waiting: deque[bytes]) -
             return
         if stat.S_ISREG(status.st_mode):
             listing.add(entry.path, stamp(status))
+
+
+def _leads_to_a_folder(entry: os.DirEntry[bytes]) -> bool:
+    try:
+        return entry.is_dir()  # which keeps its answer for `stat`
+    except OSError:
+        return False
 
 
 def reason(error: OSError) -> str:

@@ -85,7 +85,8 @@ class RejectCascade(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """A row that all stages reject gets the last one's guess."""
-        return np.take(self.classes_, self._run(X)[1])
+        _, guesses = self._run(X)
+        return np.take(self.classes_, guesses)
 
     def _test(
         self, search: str, check: Trial, costs: Doubles, risk: float, rng: np.random.Generator

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.engine.arrays import Floats, unit
+from picsift.engine.arrays import Floats, Rows, unit
 
 SHARPNESS = 2.0
 CELLS_AT_ONCE = 1 << 20
@@ -28,7 +28,7 @@ class Expansion:
     coefficients: Floats
     offset: float = 0.0
 
-    def __call__(self, codes: NDArray[np.number]) -> Floats:
+    def __call__(self, codes: Rows) -> Floats:
         values = np.zeros(len(codes), np.float32)
         step = max(CELLS_AT_ONCE // max(self.centres.shape), 64)
         for start in range(0, len(codes) if len(self.centres) else 0, step):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.engine.arrays import Codes, Floats, Integers, largest, locate, project, unit
+from picsift.engine.arrays import Floats, Integers, Rows, largest, locate, project, unit
 
 RIDGE = 0.5
 CONTENDERS = 16  # searches that are looked at closely
@@ -38,7 +38,7 @@ class Marks(NamedTuple):
 class Search:
     """An earlier one, with at least one yes."""
 
-    codes: Codes
+    codes: Rows
     rows: Integers
     """Those that it rated, sorted."""
     liked: NDArray[np.bool_]
@@ -76,7 +76,7 @@ class Recollection:
 
     searches: Sequence[tuple[Search, float]]
 
-    def __call__(self, codes: NDArray[np.number], rows: Integers) -> Floats:
+    def __call__(self, codes: Rows, rows: Integers) -> Floats:
         """About 1 for a picture that is surely wanted, and 0 for an unrelated one."""
         if not self.searches:
             return np.zeros(len(codes), np.float32)

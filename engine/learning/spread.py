@@ -1,16 +1,15 @@
 """Choosing a few vectors that stand for many."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from picsift.engine.arrays import Floats, Integers, unit
+from picsift.engine.arrays import Floats, Integers, Rows, unit
 
 CROWD = 1000
 MOST_PICKS = 100  # the rest of a longer tour is random, which by then is spread enough
 
 
 def tour(
-    pool: NDArray[np.number], known: Floats, unseen: Integers, count: int, rng: np.random.Generator
+    pool: Rows, known: Floats, unseen: Integers, count: int, rng: np.random.Generator
 ) -> Integers:
     """Unseen rows that are typical of the kinds which neither the seen nor the `known` show."""
     drawn = rng.choice(unseen, min(len(unseen), CROWD + count), replace=False)

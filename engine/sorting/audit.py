@@ -19,7 +19,6 @@ from picsift.engine.user_tables import read_table
 from picsift.errors import InputError
 
 MISTAKES_ALLOWED = 2
-AGREEMENT = {"y", "yes", "ok"}
 
 
 @dataclass(frozen=True)
@@ -60,6 +59,8 @@ class Audit:
 
     def write(self, file: StrPath) -> None:
         """The labels are left empty, so that a file which nobody checked proves nothing."""
+        if Path(file).suffix.lower() not in (".csv", ".txt", ""):
+            raise InputError(f"An audit is written as CSV. End {file} in .csv.")
         outside(self.contents.folder, Path(file))
         with writing(Path(file), force=False) as scratch:
             rows = (
@@ -67,28 +68,20 @@ class Audit:
             )
             write_rows(scratch, ["path", "label", "guess"], rows)
 
-    def read(self, file: StrPath, classes: list[str]) -> dict[int, str]:
+    def read(self, file: StrPath, classes: list[str]) -> tuple[dict[int, str], set[int]]:
+        """Its answers, and all its pictures."""
         table = read_table(file, "path", "label")
         [pictures] = table.pictures(self.contents, "path")
-        if set(pictures) != self.guesses.keys():
-            raise InputError(
-                f"{file} is not the random sample of this sort, so it shows nothing of its error. "
-                "Rows were changed, or else the labels, the pictures or --max-error. Give --audit "
-                "a new file's name."
-            )
-        agreement = AGREEMENT - {name.casefold() for name in classes}
-        return {
-            pictures[place]: self.guesses[pictures[place]]
-            if label.casefold() in agreement
-            else label
-            for place, label in table_labels(table)
-        }
+        guesses = [self.guesses.get(picture) for picture in pictures]
+        labels = table_labels(table, classes, guesses)
+        return {pictures[place]: label for place, label in labels}, set(pictures)
 
 
 def draw(sorting: Sorting, answers: Mapping[int, str]) -> Audit:
     """The same sort gives the same sample, and any other an independent one."""
     names = np.array(sorting.classes)[sorting.guessed].tolist()
-    seed = blake3.blake3(sorting.accepted.tobytes() + "\0".join(names).encode()).digest(16)
+    _, firsts, groups = np.unique(sorting.guessed, return_index=True, return_inverse=True)
+    seed = blake3.blake3(sorting.accepted.tobytes() + firsts[groups].tobytes()).digest(16)
     count = min(bounds.sample_size(sorting.max_error, MISTAKES_ALLOWED), len(names))
     rows = np.random.default_rng(int.from_bytes(seed)).choice(len(names), count, replace=False)
     guesses = {int(sorting.accepted[row]): names[row] for row in rows}
@@ -96,16 +89,14 @@ def draw(sorting: Sorting, answers: Mapping[int, str]) -> Audit:
 
 
 def statement(sorting: Sorting, audit: Audit) -> str:
-    if audit.bound is None:
-        if (estimate := sorting.estimated_error) is None:
-            return "No guess is sure enough to accept yet. Label more."
+    if (bound := audit.bound) is not None:
+        verdict = "within" if bound <= audit.max_error else "which does not show"
         return (
-            f"An estimated {estimate:.1%} of the accepted are wrong. Only an audit gives a bound."
+            f"{audit.mistakes} of {len(audit.guesses):,} checked were wrong. With 95% confidence, "
+            f"at most {np.ceil(1000 * bound) / 1000:.1%} of the accepted pictures are, {verdict} "
+            f"the {100 * audit.max_error:g}% asked for."
         )
-    verdict = "within" if audit.bound <= audit.max_error else "which does not show"
-    return (
-        f"{audit.mistakes} of {len(audit.guesses):,} checked were wrong. With 95% confidence, at "
-        "most "
-        f"{np.ceil(1000 * audit.bound) / 1000:.1%} of the accepted are, {verdict} the "
-        f"{100 * audit.max_error:g}% asked for."
-    )
+    if (error := sorting.estimated_error) is not None:
+        return f"An estimated {error:.1%} of the accepted are wrong. Only an audit gives a bound."
+    is_done = not sorting.totals()["unsure"]
+    return "All have labels." if is_done else "No guess is sure enough to accept yet. Label more."

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,12 @@ class Verdict(NamedTuple):
     label: str
     confidence: float
     status: str
+
+
+class Taught(NamedTuple):
+    classes: Sequence[str]
+    labels: Mapping[int, str]
+    max_error: float
 
 
 class StageShare(NamedTuple):
@@ -49,28 +56,26 @@ class Sorting:
     def __init__(
         self,
         contents: Contents,
+        taught: Taught,
         pictures: Integers,
-        classes: Sequence[str],
         guesses: Guesses,
-        given: Mapping[int, str],
-        max_error: float,
         is_accepted: NDArray[np.bool_] | None = None,
         stages: Sequence[StageShare] = (),
     ) -> None:
-        self.contents, self.pictures = contents, pictures
-        self.classes, self.max_error, self.stages = list(classes), max_error, list(stages)
-        self._labels, self._confidence = guesses.classes.copy(), guesses.confidence.copy()
-        self._statuses = np.full(len(pictures), UNSURE)
-        self._take_in(given)
-        is_open = self._statuses == UNSURE
+        self.contents, self.pictures, self.stages = contents, pictures, list(stages)
+        self._taught, self.given, self.max_error = taught, taught.labels, taught.max_error
+        self._guesses, is_open = guesses, ~np.isin(pictures, list(taught.labels))
         if is_accepted is None:
-            is_accepted = self._confidence >= threshold(self._confidence[is_open], max_error)
-        self._statuses[is_open & is_accepted] = ACCEPTED
+            is_accepted = guesses.confidence >= threshold(
+                guesses.confidence[is_open], self.max_error
+            )
+        self._is_accepted = is_open & is_accepted
         self.accepted, self.guessed = (
-            pictures[is_open & is_accepted],
-            self._labels[is_open & is_accepted],
+            pictures[self._is_accepted],
+            guesses.classes[self._is_accepted],
         )
         """As before any audit's corrections."""
+        self.correct({})
 
     @property
     def estimated_error(self) -> float | None:
@@ -95,12 +100,12 @@ class Sorting:
 
     def __iter__(self) -> Iterator[Verdict]:
         """Every file, by path."""
-        paths, pictures = self.contents.library.facts.files(
-            self.contents.folder, None, None, None, None
-        )
-        for raw, row in zip(paths, locate(self.pictures, pictures).tolist(), strict=True):
-            if row >= 0:
-                yield Verdict(Path(os.fsdecode(bytes(raw))), *self._verdict(row))
+        files = self.contents.library.facts.files(self.contents.folder)
+        while batch := list(islice(files, 4096)):
+            rows = locate(self.pictures, [picture for _, picture in batch]).tolist()
+            for (raw, _), row in zip(batch, rows, strict=True):
+                if row >= 0:
+                    yield Verdict(Path(os.fsdecode(raw)), *self._verdict(row))
 
     def of(self, picture: int) -> tuple[str, float, str] | None:
         [row] = locate(self.pictures, [picture]).tolist()
@@ -116,10 +121,15 @@ class Sorting:
 
     def correct(self, answers: Mapping[int, str]) -> None:
         """By an audit. Only the wrong ones leave the accepted, so a bound still holds."""
-        verdicts = {picture: self.of(picture) for picture in answers}
-        self._take_in(
-            {key: answers[key] for key, was in verdicts.items() if was and was[0] != answers[key]}
+        self.classes = list(self._taught.classes)
+        self._labels, self._confidence = (
+            self._guesses.classes.copy(),
+            self._guesses.confidence.copy(),
         )
+        self._statuses = np.where(self._is_accepted, ACCEPTED, UNSURE)
+        self._take_in(self.given)
+        was = {picture: verdict[0] for picture in answers if (verdict := self.of(picture))}
+        self._take_in({key: answers[key] for key in was if was[key] != answers[key]})
 
     def _take_in(self, labels: Mapping[int, str]) -> None:
         self.classes += sorted({*labels.values()} - {*self.classes})

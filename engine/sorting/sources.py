@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from picsift.engine.contents import Contents, StrPath
 from picsift.engine.history import History
 from picsift.engine.stars import NEUTRAL
@@ -18,6 +20,8 @@ from picsift.wording import plural, printable
 
 # What a spreadsheet would run. A plain number is safe.
 FORMULA = re.compile(r"(?![+-][\d.]+$)'*[=+@-]")
+AGREEMENT = {"y", "yes", "ok", "true", "right", "correct"}
+REFUSAL = {"n", "no", "x", "false", "wrong", "?"}
 
 
 class Found(NamedTuple):
@@ -30,45 +34,60 @@ def as_cell(label: str) -> str:
 
 
 def class_name(text: str) -> str:
-    return valid_name(
-        " ".join(unicodedata.normalize("NFC", text).split()) if isinstance(text, str) else text
-    )
+    if not isinstance(text, str):
+        raise InputError(f"A label is text, and {text!r} is not. Give str(label).")
+    return valid_name(" ".join(unicodedata.normalize("NFC", text).split()))
+
+
+def meaning(answer: str, guess: str | None, classes: Iterable[str]) -> str:
+    """Of an answer to a guess, which may just agree."""
+    word = folded(class_name(answer)).rstrip(".!")
+    if word not in AGREEMENT | REFUSAL or word in map(folded, classes):
+        return answer
+    if word in REFUSAL or guess is None:
+        raise InputError(f"'{answer}' does not say what the picture is. Give its class.")
+    return guess
 
 
 def folded(label: str) -> str:
     return unicodedata.normalize("NFKC", label).casefold()
 
 
-def table_labels(table: Table) -> Iterator[tuple[int, str]]:
-    """Each row that has a label, by its place."""
+def table_labels(
+    table: Table, classes: Sequence[str] = (), guesses: Sequence[str | None] = ()
+) -> Iterator[tuple[int, str]]:
+    """Each row that has a label, by its place. An audit's table has its guesses in a column."""
     by_path: dict[str, str] = {}
-    for place, (path, cell) in enumerate(
-        zip(table.columns["path"], table.columns["label"], strict=True)
-    ):
+    guesses = [_from_cell(cell) or None for cell in table.columns.get("guess", [])] or guesses
+    for place, cell in enumerate(table.columns["label"]):
+        if not (label := _from_cell(cell)):
+            continue
         try:
-            label = cell and class_name(
-                cell[1:] if cell[0] == "'" and FORMULA.match(cell) else cell
-            )
+            label = class_name(meaning(label, guesses[place], classes) if guesses else label)
         except InputError as error:
             raise table.error(place, f"the label cannot be used. {error}") from error
-        if label and folded(by_path.setdefault(path, label)) != folded(label):
+        path = table.columns["path"][place]
+        if folded(earlier := by_path.setdefault(path, label)) != folded(label):
             raise table.error(
-                place, f"{path} is '{label}' here, and '{by_path[path]}' further up. Keep one."
+                place, f"{path} is '{label}' here, and '{earlier}' further up. Keep one."
             )
-        if label:
-            yield place, label
+        yield place, label
+
+
+def _from_cell(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
 def from_table(contents: Contents, file: StrPath) -> Found:
     table = read_table(file, "path", "label")
-    labels, [pictures] = dict(table_labels(table)), table.pictures(contents, "path")
-    here = set(contents.library.catalog.pictures(contents.folder).tolist())
-    for place in (place for place in labels if pictures[place] not in here):
+    labels = dict(table_labels(table, table.columns.get("guess", [])))
+    [pictures] = table.pictures(contents, "path")
+    is_here = np.isin(pictures, contents.library.catalog.pictures(contents.folder, gone_too=True))
+    for place in (place for place in labels if not is_here[place]):
         raise table.error(
             place,
-            f"{table.columns['path'][place]} is not in {contents.folder}. Sort its own folder with "
-            "a "
-            "--name first, and then this one by that name.",
+            f"{table.columns['path'][place]} is not in {contents.folder}. Sort its own folder "
+            "with a --name first, and then this one by that name.",
         )
     statuses = table.columns.get("status", [])
     guessed = {place for place, word in enumerate(statuses) if word in ("accepted", "unsure")}
@@ -81,10 +100,10 @@ def from_table(contents: Contents, file: StrPath) -> Found:
 
 
 def from_subfolders(contents: Contents) -> Found:
-    paths, pictures = contents.library.facts.files(contents.folder, None, None, None, None)
-    parts = (Path(os.fsdecode(bytes(raw))).relative_to(contents.folder).parts for raw in paths)
-    pairs = zip(pictures.tolist(), parts, strict=True)
-    return Found([(key, class_name(printable(path[0]))) for key, path in pairs if path[1:]], [])
+    files = contents.library.facts.files(contents.folder)
+    pairs = ((key, Path(os.fsdecode(raw)).relative_to(contents.folder).parts) for raw, key in files)
+    labels = [(key, class_name(printable(path[0]))) for key, path in pairs if path[1:]]
+    return Found(labels, [] if labels else [f"No picture is in a subfolder of {contents.folder}."])
 
 
 def from_sessions(contents: Contents, names: Sequence[str]) -> Found:

@@ -4,11 +4,13 @@ import os
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import combinations, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from picsift.engine import available
 from picsift.engine.arrays import Doubles, Integers
@@ -23,11 +25,11 @@ from picsift.engine.learning.pupil import Pupil
 from picsift.engine.learning.thresholds import Problem, Trial, fumera, lowest, swarm
 from picsift.engine.learning.transduction import Guesses
 from picsift.engine.progress import Listener
+from picsift.engine.row_cache import ROWS_AT_ONCE
 from picsift.engine.sorting.outcome import StageShare, least_confidence, threshold
 from picsift.engine.sorting.teacher import Teacher
-from picsift.engine.space import ROWS_AT_ONCE
 from picsift.engine.weights import ENOUGH, WITH_MODEL, WITHOUT_MODEL
-from picsift.errors import UnreadablePicture
+from picsift.errors import ModelUnavailable, UnreadablePicture
 
 TIMED_FILES = 5
 PERSON = 20  # what an unsure picture costs, in runs of the last stage
@@ -71,12 +73,21 @@ class Cascade:
         self._truth = teacher.guesses.at(teacher.sample)
         self._judges: dict[int, tuple[Blend, Pupil]] = {}
         self._last = len(STEPS) - 1 if self._sample_has(STEPS[-1]) else 0
-        self._graph = PICTURE_MODEL.obtain(listener) if self._last else Path()
+        self._listener = listener
+
+    @cached_property
+    def _graph(self) -> Path:
+        try:
+            return PICTURE_MODEL.obtain(self._listener)
+        except ModelUnavailable as error:
+            raise ModelUnavailable(
+                f"{error} This sorter needs it: see `picsift models`."
+            ) from error
 
     def run(
         self, max_error: float, *, thorough: bool
-    ) -> tuple[Integers, Guesses, Integers, list[StageShare]]:
-        """The pictures, their guesses, the step that accepted each or -1, and the shares."""
+    ) -> tuple[Integers, Guesses, NDArray[np.bool_], list[StageShare]]:
+        """The pictures, their guesses, whether each was accepted, and the stages' shares."""
         paths = {*self._indexer.look(), *self._indexer.lacking(STEPS[self._last].recipes)}
         plan = self._kept_plan(sorted(paths), max_error, thorough)
         self._describe(STEPS[plan.steps[0]], paths)
@@ -102,7 +113,7 @@ class Cascade:
             )
             for n, cost in zip(plan.steps.tolist(), plan.seconds.tolist(), strict=True)
         ]
-        return pictures, Guesses(classes, confidence), settled, shares
+        return pictures, Guesses(classes, confidence), settled >= 0, shares
 
     def _kept_plan(self, paths: list[bytes], max_error: float, thorough: bool) -> Plan:
         """Timings vary, and an audit needs the same sort again."""
@@ -119,7 +130,11 @@ class Cascade:
         bar = threshold(last.confidence[0].astype(np.float32), max_error)
         alone = Plan(np.array([self._last]), np.array([[bar]]), np.array([np.nan]))
         is_sure = last.confidence[0] >= bar
-        if not self._last or is_sure.mean() < FEW_SURE or not (times := self._times(paths)):
+        if (
+            not self._last
+            or is_sure.mean() < FEW_SURE
+            or not (times := paths and self._times(paths))
+        ):
             return alone
         error = min(last.wrong[0, is_sure].mean(), max_error)  # no more than the last alone
         first = self._trial([0])
@@ -190,7 +205,7 @@ class Cascade:
         return {paths[0] for paths in catalog.paths(folder, lacking).values()}
 
     def _describe(self, step: Step, paths: set[bytes]) -> None:
-        graphs = [(model, self._graph) for model in step.models]
+        graphs = [(model, self._graph) for model in step.models if paths]
         self._indexer.describe(
             paths, graphs, self._jobs, f"Sorting by {step.name}", with_thumbnails=False
         )

@@ -9,7 +9,7 @@ from picsift.engine.arrays import Integers, locate, unit
 from picsift.engine.learning.pupil import Pupil
 from picsift.engine.learning.transduction import Guesses, Neighbourhood, classify, telling
 from picsift.engine.progress import Listener, Stage
-from picsift.engine.space import Matrix
+from picsift.engine.space import Space
 from picsift.errors import InputError
 
 GRAPH = 8000  # pictures that learn from each other; the rest go by a sample of them
@@ -18,7 +18,7 @@ ROWS_AT_ONCE = 16384
 
 
 class Teacher:
-    def __init__(self, space: Matrix, labels: Mapping[int, str], classes: Sequence[str]) -> None:
+    def __init__(self, space: Space, labels: Mapping[int, str], classes: Sequence[str]) -> None:
         self.space = space
         rows, numbers = (
             locate(space.pictures, list(labels)),

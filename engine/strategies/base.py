@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.engine.arrays import Floats, Integers, largest, unit
+from picsift.engine.arrays import Floats, Integers, Rows, largest, unit
 from picsift.engine.learning.mil.cells import Box, Regions
 from picsift.engine.learning.qlearning import QLearning
 from picsift.engine.learning.spread import tour
@@ -20,7 +20,7 @@ from picsift.engine.stars import NEUTRAL
 class Pool:
     """Pictures, one row each."""
 
-    codes: NDArray[np.number]
+    codes: Rows
     hunches: Floats
     """What the user's words say of each, in deviations above the average. Without words, 0."""
     memories: Floats
@@ -81,7 +81,7 @@ class Feedback:
 
     @cached_property
     def vectors(self) -> Floats:
-        return unit(self.marked.codes)
+        return unit(self.marked.codes[:])
 
     def decided(self) -> "Feedback":
         """Without the neutral ratings."""

@@ -46,7 +46,7 @@ class Evolve(Strategy):
         if suggested == count:
             return rows, ["suggested"] * count
         left = unseen[~np.isin(unseen, rows)]
-        genes, parents = unit(pool.codes[left, :GENES]), _parents(feedback)
+        genes, parents = unit(pool.codes[left][:, :GENES]), _parents(feedback)
         brood = GeneticAlgorithm().breed(
             unit(feedback.vectors[parents, :GENES]),
             feedback.ratings[parents].astype(np.float32),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from picsift.engine.arrays import Codes, Floats, Integers, locate, unit
+from picsift.engine.arrays import Floats, Integers, Rows, locate, unit
 from picsift.engine.learning.qlearning import QLearning, Sight, Training
 from picsift.engine.learning.recall import Marks, Search, recall
 from picsift.engine.learning.spread import representatives
@@ -56,7 +56,7 @@ class Moment:
 
 
 def replay(
-    learner: QLearning, past: Sequence[Stored], codes: Codes, facets: Mapping[str, Floats]
+    learner: QLearning, past: Sequence[Stored], codes: Rows, facets: Mapping[str, Floats]
 ) -> Lesson:
     """`past` has the latest first. A learner with no future, the bandit, has one state."""
     liked = np.unique(np.concatenate([one.rows[one.ratings > NEUTRAL] for one in past]))[:CROWD]
@@ -76,7 +76,7 @@ def replay(
 def _moments(
     stored: Stored,
     past: Sequence[Stored],
-    codes: Codes,
+    codes: Rows,
     facets: Mapping[str, Floats],
     centres: Floats,
 ) -> Iterator[Moment]:

@@ -101,17 +101,26 @@ def run(
     if (suggest and (out or audit or as_json)) or (as_json and out == "-"):
         raise click.UsageError("Choose one of --suggest, --json and --out -; --suggest goes alone.")
     with picsift.Collection(folder, library) as collection:
-        sorter = collection.sorter(name)
         if out is not None and out != "-":
             if os.path.realpath(out) in (os.path.realpath(f) for f in (labels, audit) if f):
                 raise InputError(
                     f"{out} is an input, which picsift never replaces. Choose another."
                 )
             classes.check(collection.folder, out, link=link, force=force)
-        if name and not (sorter.labels or is_taught or suggest):
-            raise InputError(f"No sorter named '{name}' has labels. `picsift sort` lists them.")
-        if sorter.is_at_home or is_taught or suggest:
+        if (
+            name is None
+            or is_taught
+            or suggest
+            or ((one := collection.sorter(name)).is_at_home and one.labels)
+        ):
             update(collection, jobs)
+        sorter = collection.sorter(name)
+        if not (sorter.labels or is_taught or suggest):
+            raise InputError(
+                f"The sorter '{sorter.name}' has no labels. `--suggest 30` names pictures to "
+                "label. "
+                "To use another, give its --name; `picsift sort` lists them."
+            )
         for remark in (
             sorter.load(labels, subfolders=subfolders, sessions=sessions) if is_taught else ()
         ):
@@ -139,7 +148,8 @@ def run(
 def _audit(sorter: "Sorter", sorting: "Sorting", file: Path) -> None:
     audit = sorter.audit(sorting)
     if os.path.lexists(file):
-        sorter.answer(sorting, file)
+        if new := sorter.answer(sorting, file):
+            say(f"These answers are new classes: {', '.join(new)}.")
         if left := sorter.audit(sorting).unanswered:
             say(
                 f"{plural(left, 'row')} of {file} still need a label. Until then there is no bound."
@@ -147,8 +157,8 @@ def _audit(sorter: "Sorter", sorting: "Sorting", file: Path) -> None:
     elif audit.guesses:
         say(
             f"A bound of {100 * audit.max_error:g}% needs at least {audit.fewest:,} checked "
-            "pictures, if "
-            f"none is wrong. The sample has {len(audit.guesses):,}, to allow for mistakes."
+            f"pictures, if none is wrong. The sample has {len(audit.guesses):,}, to allow for "
+            "mistakes."
         )
         audit.write(file)
         say(
@@ -174,6 +184,10 @@ def _report(sorter: "Sorter", sorting: "Sorting", *, as_json: bool, as_table: bo
             )
     for name, cost, share in sorting.stages:
         say(f"{share:.0%} settled by {name}{f', at {cost:.1f} ms each' if cost else ''}.")
+    if copies := sorting.contents.library.catalog.counts(sorting.contents.folder)[0] - len(
+        sorting.pictures
+    ):
+        say(f"Counts and errors are of pictures, and leave out {plural(copies, 'identical file')}.")
     if lone := sorter.lone_classes():
         say(f"Only one example of: {', '.join(lone)}. More would help.")
     say(

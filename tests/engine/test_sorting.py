@@ -95,12 +95,40 @@ def test_labels_come_from_subfolders_and_sessions_and_replace_only_imports(folde
         collection.index()
         sorter = collection.sorter()
         sorter.label({folder / "stripes/00.png": "mine"})
-        [remark] = sorter.load(subfolders=True)
+        remark, kept = sorter.load(subfolders=True)
+        assert "Kept your own 1 label" in kept
         assert "1 picture with two labels" in remark
         assert len(sorter.labels) == 3 * PER_KIND - 1
         collection.session(like=folder / "discs/01.png", unlike=folder / "discs/02.png", name="a")
         assert "take the place" in sorter.load(sessions=["a"])[0]
         assert sorted(sorter.labels.values()) == sorter.lone_classes() == ["a", "mine"]
+
+
+def test_another_folder_of_the_same_name_leaves_an_absent_ones_sorter_alone(folder):
+    with picsift.Collection(folder) as first:
+        first.index()
+        labels = teach(first).labels
+    shutil.rmtree(folder)
+    with picsift.Collection(shutil.copytree(SAMPLES / "birds", "drive/pictures")) as second:
+        second.index()
+        assert second.sorter().name == "pictures-2"
+        with pytest.raises(picsift.PicsiftError, match="takes its labels in"):
+            second.sorter("pictures").load(subfolders=True)
+        assert second.sorter("pictures").labels == labels
+
+
+def test_answers_may_agree_but_not_just_refuse_and_outlast_a_new_name(collection):
+    sorter = teach(collection)
+    sorting = sorter.sort(0.3)
+    paths = [hit.path for hit in sorter.audit(sorting).sample()]
+    with pytest.raises(picsift.PicsiftError, match="Give its class"):
+        sorter.answer(sorting, {paths[0]: "n"})
+    assert sorter.answer(sorting, dict.fromkeys(paths, "slip")) == ["slip"]
+    sorter.answer(sorting, dict.fromkeys(paths, "Yes."))
+    assert (sorting.totals()["given"], sorter.audit(sorting).mistakes) == (9, 0)
+    bound = sorter.audit(sorting).bound
+    sorter.rename_class("discs", "zeroes")
+    assert sorter.audit(sorter.sort(0.3)).bound == bound
 
 
 @pytest.mark.parametrize(
@@ -140,7 +168,7 @@ def test_labels_stay_names_in_tables_and_folders(collection, cli, tmp_path):
     )
     assert cli("sort").stdout.startswith("pictures ")
     cli("sort", "delete", "pictures")
-    assert "at least two classes" in cli("sort", collection.folder, status=1).stderr
+    assert "has no labels" in cli("sort", collection.folder, status=1).stderr
 
 
 def test_a_bound_comes_only_from_the_whole_random_sample(collection, cli):

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import uuid
 from pathlib import Path
 
 import psutil
@@ -80,16 +81,19 @@ def test_with_no_room_a_rating_is_refused_and_works_again_later(collection):
     assert collection.session(name="full").marked() == [first.path, second.path]
 
 
+NEW = uuid.uuid4()
+
+
 def test_ctrl_c_waits_for_the_transaction(collection):
     def interrupted_write():
         with collection.library.catalog._transaction(write=True) as connection:
             os.kill(os.getpid(), signal.SIGINT)
             time.sleep(0.01)
-            connection.execute("UPDATE revision SET revision = 999")
+            connection.execute("UPDATE revision SET revision = ?", [NEW])
 
     with pytest.raises(KeyboardInterrupt):
         interrupted_write()
-    assert collection.library.catalog.revision() == 999
+    assert collection.library.catalog.revision() == str(NEW)
 
 
 def test_a_newer_library_is_refused_before_anything_is_written(collection, library, cli):
@@ -114,7 +118,7 @@ with picsift.Collection(folder, library) as collection:
     session.rate({session.next_page()[0].path: 5})
     print(len(session.marked()), flush=True)
     with collection.library.catalog._transaction(write=True) as connection:
-        connection.execute("UPDATE revision SET revision = revision + 1")
+        connection.execute("UPDATE revision SET revision = uuid()")
         if fate == "killed":
             database._prepare_log(collection.library.directory / "catalog.duckdb")
             connection.execute("COMMIT")

@@ -88,7 +88,8 @@ class SearchScreen(Teaching):
     async def take_stock(self) -> None:
         summary = await to_thread(self.session.summary)
         if not self._cutoff:
-            self._cutoff, self._found_then = await to_thread(self.session.cutoff), summary.yes
+            self._cutoff = await to_thread(self.session.cutoff, rough=True)
+            self._found_then = summary.yes
             self._might_be_small = await to_thread(self.session.might_be_in_regions)
         self._insight = await to_thread(insight, self.session)
         self.show_summary(summary)

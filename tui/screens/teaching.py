@@ -64,6 +64,9 @@ class Teaching(Tiles):
             self.perform(ask, opens=True)
 
     async def _compare(self, name: str) -> None:
+        if await to_thread(self.bench.collection.count) < 3:
+            self.messages.say("Comparing needs three pictures or more.")
+            return
         comparison = await to_thread(self.bench.collection.comparison, name)
 
         async def adopt() -> None:

@@ -1,0 +1,69 @@
+"""What only a large folder gets, on a small one with the limits lowered."""
+
+import numpy as np
+import pytest
+
+import picsift
+from picsift.engine import cases, row_cache, session, shortlist, space
+from picsift.engine.arrays import quantise, unit
+from picsift.engine.learning.table import Table
+from picsift.engine.strategies import STRATEGIES
+from tests.pictures import draw, kinds_of, write_kinds
+
+
+@pytest.fixture
+def large(tmp_path, monkeypatch):
+    for module in (cases, row_cache, session, shortlist, space):
+        monkeypatch.setattr(module, "LARGE", 40)
+    for name, value in {"READ": 40, "FEWEST_CELLS": 3, "KEPT": 20, "AT_RANDOM": 2}.items():
+        monkeypatch.setattr(shortlist, name, value)
+    with picsift.Collection(write_kinds(tmp_path / "many", 50)) as collection:
+        collection.index()
+        yield collection
+
+
+def test_a_table_reads_like_its_array_and_offers_the_nearest_of_its_best_cells_and_its_tail():
+    rng = np.random.default_rng(0)
+    codes, slots = quantise(rng.normal(size=(50, 64))), rng.permutation(50)[:45].astype(np.int32)
+    table = Table(slots, codes[:40], codes[40:], np.zeros((4, 64)), np.arange(0, 41, 10))
+    assert np.array_equal(table[:], codes[slots])
+    assert np.array_equal(table.select(np.array([7, 3]))[np.array([1])], codes[slots[[3]]])
+    direction, among = unit(codes[45]), np.arange(45) % 2 == 0
+    read = np.flatnonzero(np.isin(slots // 10, [1, 3, 4]) & among)
+    nearest = read[np.argsort(-unit(codes[slots[read]]) @ direction)]
+    assert np.array_equal(table.best(np.array([0, 2, 1, 3]), direction, 15, 5, among), nearest[:5])
+
+
+@pytest.mark.parametrize("strategy", sorted(STRATEGIES.keys() - {"regions"}))
+def test_shortlisted_pages_follow_the_marks_and_still_reach_every_picture(large, strategy):
+    search = large.session(like=large.folder / "discs/00.png", strategy=strategy)
+    seen = search.next_page()
+    assert kinds_of(seen).count("discs") >= 10
+    while page := search.next_page(pass_over=True):
+        seen += page
+    assert len({hit.path for hit in seen}) == len(seen) == 149
+
+
+def test_a_shortlist_gives_the_exact_best_within_a_filter_too(large):
+    for filter in (None, picsift.Filter(exclude="1")):
+        search = large.session(like=large.folder / "discs/00.png", filter=filter, save=False)
+        assert [hit.path for hit in search.results(6)] == [hit.path for hit in search.ranking()[:6]]
+    low, high = large.session(like=large.folder / "discs/00.png").cutoff(rough=True).left
+    assert low <= 49 <= high
+
+
+def test_one_new_file_goes_to_the_tail_and_a_lost_block_is_made_again(large, library):
+    [block] = library.glob("cache/matrices/*.npy")
+    draw("discs", 500).save(large.folder / "new.png")
+    (large.folder / "discs/01.png").unlink()
+
+    def results():
+        with picsift.Collection(large.folder) as again:
+            again.index()
+            return again.session(like=large.folder / "discs/00.png", save=False).results()
+
+    found = results()
+    assert list(library.glob("cache/matrices/*.npy")) == [block]
+    assert "new.png" in [hit.path.name for hit in found[:50]]
+    block.write_bytes(b"")
+    assert {hit.path for hit in results()[:50]} == {hit.path for hit in found[:50]}
