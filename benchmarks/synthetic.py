@@ -15,15 +15,16 @@ NOISE = 0.6  # of each component's spread over the real pictures
 PER_FOLDER = 5000
 
 
-def grow(real: picsift.Collection, folder: Path, count: int) -> None:
+def grow(real: picsift.Collection, folder: Path, count: int, *, lean: bool = False) -> None:
     """Fill `folder` in the real collection's library, going on from what it has.
 
-    File number n, `CLASS-n.jpg`, stems from the real picture n modulo their number.
+    File number n, `CLASS-n.jpg`, stems from the real picture n modulo their number. If
+    `lean`, only two features are stored, and only the real pictures get a file.
     """
     catalog, hits = real.library.catalog, list(real.browse())
     keys = np.array([hit.picture for hit in hits])
     vectors = {}
-    for recipe in catalog.coverage(real.folder):
+    for recipe in [RECIPES["visual"], RECIPES["colour"]] if lean else catalog.coverage(real.folder):
         found, codes = catalog.vectors(recipe, keys)
         vectors[recipe] = codes[np.argsort(found)][np.argsort(np.argsort(keys))]
     stamps = [scan.stamp(hit.path.stat()) for hit in hits]
@@ -45,9 +46,12 @@ def grow(real: picsift.Collection, folder: Path, count: int) -> None:
         files, pictures = [], []
         for n, (row, picture) in enumerate(zip(rows.tolist(), own.tolist(), strict=True)):
             path = place / f"{hits[row].path.parent.name}-{first + n}.jpg"
-            path.unlink(missing_ok=True)
-            path.symlink_to(hits[row].path)
+            if not (lean and first):
+                path.unlink(missing_ok=True)
+                path.symlink_to(hits[row].path)
             files.append(FileRecord(os.fsencode(path), stamps[row], picture))
             codes_of = {recipe: codes[n] for recipe, codes in noisy.items()}
-            pictures.append(PictureRecord(picture, 192, 128, None, rng.bytes(768), codes_of))
+            pictures.append(
+                PictureRecord(picture, 192, 128, None, bytes(0 if lean else 768), codes_of)
+            )
         catalog.add(files, pictures)

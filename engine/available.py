@@ -9,7 +9,7 @@ from picsift.engine.arrays import Integers, locate, unit
 from picsift.engine.features import RECIPES, REGIONS
 from picsift.engine.learning.scales import Values
 from picsift.errors import InputError
-from picsift.store.catalog import Coverage
+from picsift.store.catalog import Batch, Coverage
 from picsift.store.extras import kind_of
 from picsift.store.facts import FACTS
 from picsift.store.library import Library
@@ -42,9 +42,12 @@ def coverage(
     }
 
 
-def read(library: Library, wanted: Mapping[str, str], pictures: Integers) -> dict[str, Values]:
+def read(
+    library: Library, wanted: Mapping[str, str], pictures: Integers | Batch
+) -> dict[str, Values]:
     """A row for each of these sorted pictures, as a `Blend` takes them."""
-    return {name: _read(library, name, recipe, pictures) for name, recipe in wanted.items()}
+    batch = pictures if isinstance(pictures, Batch) else Batch(pictures, {})
+    return {name: _read(library, name, recipe, batch) for name, recipe in wanted.items()}
 
 
 def known(name: str, features: Collection[str]) -> str:
@@ -60,12 +63,13 @@ def lacked(name: str) -> InputError:
     return InputError(f"No picture here has the feature '{name}'. {remedy} adds it.")
 
 
-def _read(library: Library, name: str, recipe: str, pictures: Integers) -> Values:
+def _read(library: Library, name: str, recipe: str, batch: Batch) -> Values:
+    pictures = batch.pictures
     values: Values
     if name in FACTS:
         found, values = library.facts.values(name, pictures)
     else:
-        found, codes = library.catalog.vectors(recipe, pictures)
+        found, codes = library.catalog.vectors(recipe, pictures, batch.spans.get(recipe))
         as_type = {"numbers": np.float64, "categories": np.int64}.get(kind_of(recipe))
         values = codes.ravel().view(as_type) if as_type else unit(codes)
     gap = np.nan if kind_of(recipe) == "numbers" else 0

@@ -5,6 +5,7 @@ import threading
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,6 +43,7 @@ class Contents:
         self._lens = Lens()
         self._loading = threading.Lock()
         self.is_growing = False
+        self._recent: tuple[str, dict[int, list[Path]]] = "", {}
         self._handed_out: dict[Path, int] = {}
 
     def space(self, lens: Lens, *, fresh: bool = True) -> Space:
@@ -108,8 +110,13 @@ class Contents:
 
     def paths(self, pictures: Iterable[int]) -> dict[int, list[Path]]:
         """Every path in the folder of each picture that is there."""
-        found = self.library.catalog.paths(self.folder, list(pictures))
+        keys, revision = list(pictures), self.library.catalog.revision()
+        recent = self._recent[1] if self._recent[0] == revision else {}
+        found = self.library.catalog.paths(self.folder, [key for key in keys if key not in recent])
         paths = {key: [Path(os.fsdecode(raw)) for raw in raws] for key, raws in found.items()}
+        paths |= {key: recent[key] for key in keys if key in recent}
+        if found:
+            self._recent = revision, dict(islice(paths.items(), REMEMBERED_PATHS))
         if len(self._handed_out) > REMEMBERED_PATHS:
             self._handed_out = {}
         self._handed_out.update({path: key for key, some in paths.items() for path in some})

@@ -87,7 +87,9 @@ def _near_groups(contents: Contents, listener: Listener) -> Iterator[list[Path]]
 def _signatures(contents: Contents) -> tuple[Integers, Integers, Floats]:
     """A miniature's longest waves of brightness, and its mean colour: what saving again keeps."""
     library = contents.library
-    pictures = library.catalog.in_storage_order(library.catalog.pictures(contents.folder))
+    pictures = library.catalog.pictures(contents.folder)
+    batches = library.catalog.batches(pictures, ROWS_AT_ONCE)
+    pictures = np.concatenate([pictures[:0], *(batch.pictures for batch in batches)])
     sizes = np.empty((len(pictures), 2), np.int64)
     signatures = np.empty((len(pictures), WAVES**2 + 3), np.float32)
     for start in range(0, len(pictures), ROWS_AT_ONCE):

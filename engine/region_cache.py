@@ -71,13 +71,10 @@ class RegionCache:
             )
         blocks = _worth_keeping(stock.blocks, pictures)
         new = np.setdiff1d(pictures, np.concatenate([pictures[:0], *(b.pictures for b in blocks)]))
-        stage, order = (
-            Stage(listener, "Preparing the regions", len(new), "pictures"),
-            catalog.in_storage_order(new),
-        )
-        for start in range(0, len(new), BLOCK):
-            stage.report(start)
-            found, codes = catalog.vectors(RECIPE, order[start : start + BLOCK])
+        stage = Stage(listener, "Preparing the regions", len(new), "pictures")
+        for number, (some, spans) in enumerate(catalog.batches(new, BLOCK)):
+            stage.report(number * BLOCK)
+            found, codes = catalog.vectors(RECIPE, some, spans.get(RECIPE))
             name, rows = self._library.matrices.write_block(
                 *slot, as_rows(codes, stock.whitening), np.arange(len(found))
             )

@@ -10,6 +10,7 @@ import numpy as np
 from picsift.engine.arrays import Codes, Integers, locate
 from picsift.engine.learning.table import Table, cells_of, fit_centres
 from picsift.engine.progress import Listener, Stage
+from picsift.store.catalog import Batch
 from picsift.store.library import Library
 
 LARGE = 50_000
@@ -53,10 +54,10 @@ class RowCache:
         self,
         earlier: Kept,
         pictures: Integers,
-        make: Callable[[Integers], Codes],
+        make: Callable[[Batch], Codes],
         listener: Listener,
     ) -> Kept:
-        """With a row for exactly these pictures. `make` gives those of sorted new ones."""
+        """With a row for exactly these pictures. `make` gives those of new ones."""
         old, rows = earlier.codes, locate(earlier.pictures, pictures)
         new = np.flatnonzero(rows < 0)
         if isinstance(old, Table) and _can_grow(old, len(new), len(pictures)):
@@ -78,16 +79,13 @@ class RowCache:
         codes: Codes,
         pictures: Integers,
         rows: Integers,
-        make: Callable[[Integers], Codes],
+        make: Callable[[Batch], Codes],
         listener: Listener,
     ) -> None:
-        if len(rows) > ROWS_AT_ONCE:
-            rows = locate(pictures, self._library.catalog.in_storage_order(pictures[rows]))
         stage = Stage(listener, "Preparing the search", len(rows), "pictures")
-        for start in range(0, len(rows), ROWS_AT_ONCE):
-            stage.report(start)
-            chunk = np.sort(rows[start : start + ROWS_AT_ONCE])
-            codes[chunk] = make(pictures[chunk])
+        for number, batch in enumerate(self._library.catalog.batches(pictures[rows], ROWS_AT_ONCE)):
+            stage.report(number * ROWS_AT_ONCE)
+            codes[locate(pictures, batch.pictures)] = make(batch)
 
     def _in_cells(self, pictures: Integers, codes: Codes, listener: Listener) -> Kept:
         centres, cells = np.zeros((1, codes.shape[1]), np.float32), np.zeros(len(codes), np.int16)

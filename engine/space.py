@@ -19,7 +19,7 @@ from picsift.engine.learning.table import Table
 from picsift.engine.progress import Listener
 from picsift.engine.row_cache import LARGE, Kept, RowCache
 from picsift.errors import InputError
-from picsift.store.catalog import Coverage
+from picsift.store.catalog import Batch, Coverage
 from picsift.store.library import Library
 
 SAMPLE = 4096
@@ -81,7 +81,7 @@ def load_space(library: Library, folder: Path, lens: Lens, listener: Listener) -
             notes["sample"] = kept.pictures
         blended = blend
 
-        def make(some: Integers) -> Codes:
+        def make(some: Batch) -> Codes:
             return quantise(blended(available.read(library, recipes, some)))
 
         kept = cache.extended(kept, pictures, make, listener)

@@ -16,6 +16,7 @@ from picsift.engine.query import parse
 from picsift.engine.row_cache import Kept, RowCache
 from picsift.engine.space import Space, cache_slot
 from picsift.errors import InputError
+from picsift.store.catalog import Batch
 
 AVERSION = 0.5  # how much "not" counts beside what is wanted
 BEST = 2000
@@ -111,13 +112,17 @@ class Words:
         if known and np.array_equal(known.pictures, pictures):
             return known
 
-        def make(some: Integers) -> Codes:
-            found, codes = library.catalog.vectors(recipe, some)
+        def make(some: Batch) -> Codes:
+            found, codes = library.catalog.vectors(recipe, some.pictures, some.spans.get(recipe))
             return codes[np.argsort(found)]
 
         if not len(pictures):
             return Kept(pictures, np.empty((0, 0), np.int8))
-        known = known if known and len(known.pictures) else Kept(pictures[:1], make(pictures[:1]))
+        known = (
+            known
+            if known and len(known.pictures)
+            else Kept(pictures[:1], make(Batch(pictures[:1], {})))
+        )
         texts = cache.extended(known, pictures, make, ignore)
         if not self._contents.is_growing or texts.block != known.block:
             cache.write(texts, {})

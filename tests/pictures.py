@@ -6,6 +6,8 @@ import numpy as np
 import tifffile
 from PIL import Image, ImageDraw
 
+from picsift.engine.strategies import STRATEGIES
+
 SAMPLES = Path(__file__).parents[1] / "sample_images"
 KINDS = ("discs", "stripes", "checks")
 PER_KIND = 14
@@ -92,3 +94,6 @@ def write_scenes(folder):
         (folder / kind).mkdir(parents=True, exist_ok=True)
         picture(number % 35).save(folder / kind / f"{number:02}.jpg")
     return folder
+
+
+WHOLE_STRATEGIES = [name for name, one in STRATEGIES.items() if not one.needs_regions]

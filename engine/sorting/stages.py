@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picsift.engine import available
-from picsift.engine.arrays import Doubles, Integers
+from picsift.engine.arrays import Doubles, Integers, locate
 from picsift.engine.contents import Contents
 from picsift.engine.features import GLANCE, RECIPES
 from picsift.engine.features.models import GLANCE_PASS, PICTURE_MODEL, Model
@@ -101,8 +101,11 @@ class Cascade:
                 self._judge(number),
             )
             self._describe(step, self._lacking(step, self._folder, pictures[rows]))
-            for some in np.split(rows, range(ROWS_AT_ONCE, len(rows), ROWS_AT_ONCE)):
-                features = available.read(self._library, step.recipes, pictures[some])
+            for batch in self._library.catalog.batches(pictures[rows], ROWS_AT_ONCE):
+                some, features = (
+                    locate(pictures, batch.pictures),
+                    available.read(self._library, step.recipes, batch),
+                )
                 classes[some], confidence[some] = pupil(blend(features))
             settled[rows[confidence[rows] >= bars[classes[rows] % len(bars)]]] = number
         shares = [

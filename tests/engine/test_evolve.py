@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 
 import picsift
 from picsift.engine.learning.ga import GeneticAlgorithm
-from picsift.engine.strategies import STRATEGIES
-from tests.pictures import PER_KIND, draw, kinds_of
+from tests.pictures import PER_KIND, WHOLE_STRATEGIES, draw, kinds_of
 
 
 def sphere(genes):
@@ -67,7 +66,7 @@ def test_a_named_taste_ranks_another_folder(cli, collection, tmp_path):
     assert cli("search", "new", "--session", "calm", "-n", 1).stdout.endswith("discs.png\n")
 
 
-@pytest.mark.parametrize("strategy", [*STRATEGIES, "evolve:0", "motives:unique"])
+@pytest.mark.parametrize("strategy", [*WHOLE_STRATEGIES, "evolve:0", "motives:unique"])
 def test_a_resumed_session_gives_the_pages_that_it_would_have(collection, strategy):
     evolved(collection, "auto", 3, name="history")
 

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 import picsift
-from picsift.engine import space
+from picsift.engine import row_cache, space
 from picsift.engine.indexing import workers
 from picsift.engine.progress import Progress
 from picsift.engine.viewing import preview
@@ -166,7 +166,7 @@ def test_progress_gives_rate_and_time_left():
 
 def test_a_growing_folder_ranks_as_if_indexed_at_once(folder, tmp_path, monkeypatch):
     monkeypatch.setattr(space, "SAMPLE", 8)  # so that most new files leave the sample as it is
-    monkeypatch.setattr(space, "ROWS_AT_ONCE", 16)
+    monkeypatch.setattr(row_cache, "ROWS_AT_ONCE", 16)
 
     def ranking(library):
         with picsift.Collection(folder, tmp_path / library) as collection:
@@ -183,7 +183,7 @@ def test_a_growing_folder_ranks_as_if_indexed_at_once(folder, tmp_path, monkeypa
 @pytest.mark.parametrize("damage", [os.unlink, lambda path: os.truncate(path, 200)])
 def test_caches_rebuild_themselves(collection, library, damage):
     example = collection.folder / "discs/00.png"
-    before = collection.session(like=[example]).results()
+    before = collection.session(like=[example], save=False).results()
     for path in (library / "cache").rglob("*.*"):
         damage(path)
     with picsift.Collection(collection.folder) as reopened:

@@ -7,8 +7,7 @@ import picsift
 from picsift.engine import cases, row_cache, session, shortlist, space
 from picsift.engine.arrays import quantise, unit
 from picsift.engine.learning.table import Table
-from picsift.engine.strategies import STRATEGIES
-from tests.pictures import draw, kinds_of, write_kinds
+from tests.pictures import WHOLE_STRATEGIES, draw, kinds_of, write_kinds
 
 
 @pytest.fixture
@@ -34,7 +33,7 @@ def test_a_table_reads_like_its_array_and_offers_the_nearest_of_its_best_cells_a
     assert np.array_equal(table.best(np.array([0, 2, 1, 3]), direction, 15, 5, among), nearest[:5])
 
 
-@pytest.mark.parametrize("strategy", sorted(STRATEGIES.keys() - {"regions"}))
+@pytest.mark.parametrize("strategy", WHOLE_STRATEGIES)
 def test_shortlisted_pages_follow_the_marks_and_still_reach_every_picture(large, strategy):
     search = large.session(like=large.folder / "discs/00.png", strategy=strategy)
     seen = search.next_page()

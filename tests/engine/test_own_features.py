@@ -9,7 +9,7 @@ from PIL import Image, PngImagePlugin
 import picsift
 from picsift.engine import vector_files
 from picsift.engine.arrays import unit
-from picsift.engine.strategies import STRATEGIES
+from tests.pictures import WHOLE_STRATEGIES
 
 
 def by_parity(collection):
@@ -20,7 +20,7 @@ def by_parity(collection):
     return paths, np.column_stack([(odd + 0.02 * noise[:, 0]) / 1e3, odd * 1e-2, 1e3 * noise[:, 1]])
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("strategy", WHOLE_STRATEGIES)
 def test_every_strategy_searches_by_an_imported_feature(collection, strategy):
     assert collection.add_feature("parity", *by_parity(collection)) == 42
     like = collection.folder / "discs/01.png"

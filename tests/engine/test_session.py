@@ -5,8 +5,7 @@ import numpy as np
 import pytest
 
 import picsift
-from picsift.engine.strategies import STRATEGIES
-from tests.pictures import KINDS, PER_KIND, draw, kinds_of
+from tests.pictures import KINDS, PER_KIND, WHOLE_STRATEGIES, draw, kinds_of
 
 TOTAL = len(KINDS) * PER_KIND
 
@@ -15,7 +14,7 @@ def paths(hits):
     return [hit.path for hit in hits]
 
 
-@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize("strategy", WHOLE_STRATEGIES)
 def test_marking_a_spread_leads_to_the_kind(collection, strategy):
     session = collection.session(strategy=strategy, page_size=6)
     first = session.next_page()
