@@ -5,7 +5,7 @@ from importlib import import_module
 import click
 
 NAMES = """find words cutoff duplicates evolve memory weights mil regions cascade sort
-    speed scale text_pass wire durability"""
+    speed scale everything text_pass wire durability"""
 
 
 @click.group(commands=[import_module(f"benchmarks.{name}").command for name in NAMES.split()])

@@ -1,20 +1,24 @@
 """Whole commands, timed in turn beside rclip's. Run it on a quiet machine."""
 
+import copy
 import os
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
 import click
 
-from benchmarks import common
+import picsift
+from benchmarks import common, synthetic
 from benchmarks.timing import Command
 from picsift.engine.features import models
 from picsift.engine.progress import ignore
 
-CAMERA_FILES = 240
+CAMERA_FILES, MANY = 240, 100_000
 SEARCH_REPEATS = 9
 WORDS = "a horse in a field"
 PICSIFT = Path(sys.executable).with_name("picsift")
@@ -37,6 +41,24 @@ class Contest:
     def add_text(self) -> dict[str, float]:
         run = Command([PICSIFT, "index", self._folder, "--text", "--library", self._library]).run()
         return {"picsift_seconds": run.seconds, "picsift_peak_mb": round(run.peak_mb)}
+
+    def grown(self, folder: Path, count: int) -> "Contest":
+        """The same two indexes, filled with synthetic pictures that stem from this folder's."""
+        with picsift.Collection(self._folder, self._library) as real:
+            synthetic.grow(real, folder, count)
+        links = sorted(folder.glob("*/*"))
+        with closing(sqlite3.connect(self._rclip_data / "db.sqlite3")) as theirs, theirs:
+            columns = [row[1] for row in theirs.execute("PRAGMA table_info(images)")]
+            rest = ", ".join(name for name in columns if name not in ("id", "filepath"))
+            theirs.executemany(
+                f"INSERT INTO images (filepath, {rest}) SELECT ?, {rest} FROM images WHERE "
+                "filepath = ?",
+                ((str(link), str(link.readlink())) for link in links),
+            )
+        large = copy.copy(self)
+        large._folder, large._example = folder, links[0]
+        large.search(WORDS, repeats=1)  # each prepares what it caches
+        return large
 
     def search(
         self, text: str | None = None, *, rescan: bool = True, repeats: int = SEARCH_REPEATS
@@ -95,6 +117,10 @@ def command(data: Path, rclip: Path, rclip_data: Path, as_json: bool) -> None:
             "search_words": small.search(WORDS),
             "search_words_no_index": small.search(WORDS, rescan=False),
         }
+        large = small.grown(Path(scratch, "many").resolve(), MANY)
+        for name, text in (("like", None), ("words", WORDS)):
+            rows[f"100k_{name}"] = large.search(text, repeats=3)
+            rows[f"100k_{name}_no_index"] = large.search(text, rescan=False, repeats=3)
         photos = many_photos(data / "camera", Path(scratch, "photos"))
         rows["index_9mp"] = Contest(photos, Path(scratch, "large"), rclip, rclip_data).index()
     common.report(rows, as_json)

@@ -12,7 +12,7 @@ from picsift.engine.indexing import scan
 from picsift.store.records import FileRecord, PictureRecord
 
 NOISE = 0.6  # of each component's spread over the real pictures
-PER_FOLDER = 5000
+PER_FOLDER, PER_LEAN_FOLDER = 5000, 100_000
 
 
 def grow(real: picsift.Collection, folder: Path, count: int, *, lean: bool = False) -> None:
@@ -28,12 +28,13 @@ def grow(real: picsift.Collection, folder: Path, count: int, *, lean: bool = Fal
         found, codes = catalog.vectors(recipe, keys)
         vectors[recipe] = codes[np.argsort(found)][np.argsort(np.argsort(keys))]
     stamps = [scan.stamp(hit.path.stat()) for hit in hits]
-    for first in range(catalog.counts(folder)[0], count, PER_FOLDER):
+    step = PER_LEAN_FOLDER if lean else PER_FOLDER
+    for first in range(catalog.counts(folder)[0], count, step):
         numbers, rng = (
-            np.arange(first, min(first + PER_FOLDER, count)),
+            np.arange(first, min(first + step, count)),
             np.random.default_rng(first),
         )
-        rows, place = numbers % len(hits), folder / f"{first // PER_FOLDER:04}"
+        rows, place = numbers % len(hits), folder / f"{first // step:04}"
         own = np.where(
             numbers < len(hits), keys[rows], rng.integers(-(2**63), 2**63 - 1, len(rows))
         )
@@ -46,7 +47,7 @@ def grow(real: picsift.Collection, folder: Path, count: int, *, lean: bool = Fal
         files, pictures = [], []
         for n, (row, picture) in enumerate(zip(rows.tolist(), own.tolist(), strict=True)):
             path = place / f"{hits[row].path.parent.name}-{first + n}.jpg"
-            if not (lean and first):
+            if not lean or first + n < len(hits):
                 path.unlink(missing_ok=True)
                 path.symlink_to(hits[row].path)
             files.append(FileRecord(os.fsencode(path), stamps[row], picture))

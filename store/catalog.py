@@ -9,6 +9,7 @@ import numpy as np
 
 from picsift.store.caches import Matrices
 from picsift.store.database import Connection, Database, objects, table
+from picsift.store.places import Places
 from picsift.store.records import Codes, FileRecord, Keys, PictureRecord
 
 # "0" is the byte after "/", so this range holds exactly the paths below a folder.
@@ -16,7 +17,7 @@ BELOW = "(path >= $folder || '/'::BLOB AND path < $folder || '0'::BLOB)"
 EVER = f"SELECT * FROM files WHERE problem IS NULL AND {BELOW}"
 PRESENT = f"{EVER} AND present"
 STRETCH = 400_000  # rows
-FEW, WORTH_CACHING = 200, 20_000  # pictures
+WORTH_CACHING = 20_000  # pictures
 DESCRIBED = """
     SELECT picture FROM vectors WHERE recipe IN $recipes
     GROUP BY picture HAVING count(*) = len($recipes)
@@ -53,7 +54,7 @@ def want(connection: Connection, pictures: Sequence[int] | Keys) -> None:
 class Catalog:
     def __init__(self, database: Database, cache: Matrices) -> None:
         self._transaction, self._ask = database.transaction, database.ask
-        self._cache = cache
+        self._cache, self._places = cache, Places()
 
     def reconcile(
         self, folder: Path, paths: Sequence[bytes], stamps: Sequence[int], means: str
@@ -192,11 +193,7 @@ class Catalog:
         if not len(pictures):
             return {}
         with self._transaction() as connection:
-            among = ", ".join(str(int(key)) for key in pictures) if len(pictures) <= FEW else ""
-            if not among:  # a short list is quicker as text, which lets the scan skip the rest
-                want(connection, pictures)
-            query = "SELECT picture, path, present AND problem IS NULL FROM files WHERE picture IN"
-            rows = connection.execute(f"{query} ({among or 'FROM wanted'})").fetchall()
+            rows = self._places.files(connection, pictures)
         paths: dict[int, list[bytes]] = {}
         start = os.fsencode(folder).rstrip(b"/") + b"/"
         for picture, path, is_present in sorted(rows):

@@ -1,0 +1,93 @@
+"""Every command, strategy and screen on a synthetic collection, in seconds and peak megabytes."""
+
+import csv
+import os
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+import click
+import numpy as np
+
+import picsift
+from benchmarks import common
+from benchmarks.pseudoterminal import PseudoTerminal
+from benchmarks.scale import examples, kind, large
+from benchmarks.speed import PICSIFT
+from benchmarks.timing import Command
+from picsift.engine.strategies import STRATEGIES
+
+QUIET_SECONDS = 3
+
+Figures = Iterator[tuple[str, float]]
+
+
+def in_python(collection: picsift.Collection) -> Figures:
+    example = examples(collection.folder)[0]
+    for name in (name for name, strategy in STRATEGIES.items() if not strategy.needs_regions):
+        session, times = collection.session(like=example, strategy=name, name=name), []
+        for _ in range(7):
+            start = time.perf_counter()
+            page = session.next_page()
+            times.append(time.perf_counter() - start)
+            session.rate({hit.path: 5 if kind(hit.path) == kind(example) else 1 for hit in page})
+        yield f"a page, {name}", median(times)
+
+
+def commands(
+    collection: picsift.Collection, scratch: Path
+) -> Iterator[tuple[str, list[str | Path]]]:
+    folder, real = collection.folder, sorted((collection.folder / "0000").iterdir())
+    few, quick = real[:: len(real) // 200], [folder, "--no-index"]
+    pairs = np.random.default_rng(0).choice(np.array(few, object), (300, 2))
+    with (scratch / "labels.csv").open("w") as labels, (scratch / "pairs.csv").open("w") as judged:
+        csv.writer(labels).writerows([("path", "label"), *((path, kind(path)) for path in few)])
+        rows = ((a, b, int(kind(a) == kind(b))) for a, b in pairs)
+        csv.writer(judged).writerows([("image_a", "image_b", "level"), *rows])
+    yield "rescan", ["index", folder]
+    (new := folder / "0000/new.jpg").write_bytes(real[0].read_bytes() + os.urandom(8))
+    yield "rescan, one new file", ["index", folder]
+    new.unlink()
+    collection.index()
+    yield "status", ["status", folder]
+    yield "search", ["search", *quick, "--like", real[0]]
+    yield "search, filtered by size", ["search", *quick, "--like", real[0], "--min-size", "100"]
+    yield "search, filtered by path", ["search", *quick, "--like", real[0], "--path", "*1.jpg"]
+    yield "export", ["export", *quick, "--session", "auto", "--relevant", "--to", scratch / "a.csv"]
+    yield "duplicates", ["duplicates", folder]
+    yield "weights", ["weights", folder, "--pairs", scratch / "pairs.csv", "--name", "w"]
+    yield "sort", ["sort", folder, "--labels", scratch / "labels.csv", "--out", scratch / "b.csv"]
+
+
+def in_the_app(collection: picsift.Collection) -> Figures:
+    """Synthetic pictures have no thumbnails, so this leaves out their drawing."""
+    words: list[str | Path] = [PICSIFT, collection.folder, "--session", "auto"]
+    start = time.perf_counter()
+    with PseudoTerminal([*words, "--library", collection.library.directory]) as terminal:
+        terminal.read_until(lambda: b"found" in terminal.received)
+        yield "app, launch", time.perf_counter() - start
+        terminal.exchange("", QUIET_SECONDS)  # for the rescan
+        yield "app, a page", median(terminal.exchange("\r", 1)[1] for _ in range(5))
+        for name, key in (("results", "r"), ("browse", "b")):
+            yield f"app, {name}", terminal.exchange(key, QUIET_SECONDS)[1]
+            terminal.exchange(key)
+
+
+@click.command("everything", help=__doc__)
+@common.data
+@common.library
+@click.option("--pictures", "count", default=100_000, show_default=True)
+@common.as_json
+def command(data: Path, library: str | None, count: int, as_json: bool) -> None:
+    with large(data, library, count) as collection, TemporaryDirectory() as scratch:
+        collection.index()
+        rows = {name: {"seconds": seconds} for name, seconds in in_python(collection)}
+        environment = {"PICSIFT_LIBRARY": str(collection.library.directory)}
+        for name, words in commands(collection, Path(scratch)):
+            rows[name] = Command([PICSIFT, *words], environment).run()._asdict()
+        rows |= {name: {"seconds": seconds} for name, seconds in in_the_app(collection)}
+        for info in collection.sessions():
+            collection.library.sessions.delete(info.name)
+    common.report(rows, as_json)
