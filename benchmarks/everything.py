@@ -40,7 +40,8 @@ def commands(
     collection: picsift.Collection, scratch: Path
 ) -> Iterator[tuple[str, list[str | Path]]]:
     folder, real = collection.folder, sorted((collection.folder / "0000").iterdir())
-    few, quick = real[:: len(real) // 200], [folder, "--no-index"]
+    few = real[:: len(real) // 200]
+    quick: list[str | Path] = [folder, "--no-index"]
     pairs = np.random.default_rng(0).choice(np.array(few, object), (300, 2))
     with (scratch / "labels.csv").open("w") as labels, (scratch / "pairs.csv").open("w") as judged:
         csv.writer(labels).writerows([("path", "label"), *((path, kind(path)) for path in few)])

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 import picsift
 from picsift.engine.arrays import quantise, unit
@@ -13,6 +14,12 @@ from picsift.store.records import FileRecord, PictureRecord
 
 NOISE = 0.6  # of each component's spread over the real pictures
 PER_FOLDER, PER_LEAN_FOLDER = 5000, 100_000
+
+
+def mixed(looks: NDArray[np.uint8], count: int, rng: np.random.Generator) -> NDArray[np.uint8]:
+    """Miniatures of about the real ones' contrast, of which hardly two are near duplicates."""
+    one, other = looks[rng.integers(len(looks), size=(2, count))].astype(np.float32)
+    return np.asarray(0.7 * (one + other - 0.6 * looks.mean(axis=0))).clip(0, 255).astype(np.uint8)
 
 
 def grow(real: picsift.Collection, folder: Path, count: int, *, lean: bool = False) -> None:
@@ -27,6 +34,7 @@ def grow(real: picsift.Collection, folder: Path, count: int, *, lean: bool = Fal
     for recipe in [RECIPES["visual"], RECIPES["colour"]] if lean else catalog.coverage(real.folder):
         found, codes = catalog.vectors(recipe, keys)
         vectors[recipe] = codes[np.argsort(found)][np.argsort(np.argsort(keys))]
+    looks = real.library.facts.looks(keys).miniatures
     stamps = [scan.stamp(hit.path.stat()) for hit in hits]
     step = PER_LEAN_FOLDER if lean else PER_FOLDER
     for first in range(catalog.counts(folder)[0], count, step):
@@ -43,6 +51,7 @@ def grow(real: picsift.Collection, folder: Path, count: int, *, lean: bool = Fal
             plain = unit(noisy[recipe])
             noise = rng.standard_normal(plain.shape, np.float32) * unit(vectors[recipe]).std(axis=0)
             noisy[recipe] = quantise(plain + NOISE * noise)
+        new_looks = mixed(looks[:, : 0 if lean else None], len(rows), rng)
         place.mkdir(parents=True, exist_ok=True)
         files, pictures = [], []
         for n, (row, picture) in enumerate(zip(rows.tolist(), own.tolist(), strict=True)):
@@ -53,6 +62,6 @@ def grow(real: picsift.Collection, folder: Path, count: int, *, lean: bool = Fal
             files.append(FileRecord(os.fsencode(path), stamps[row], picture))
             codes_of = {recipe: codes[n] for recipe, codes in noisy.items()}
             pictures.append(
-                PictureRecord(picture, 192, 128, None, bytes(0 if lean else 768), codes_of)
+                PictureRecord(picture, 192, 128, None, new_looks[n].tobytes(), codes_of)
             )
         catalog.add(files, pictures)

@@ -1,6 +1,7 @@
 """Files that show the same picture: byte for byte, or resized or saved again."""
 
 import io
+import itertools
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -44,8 +45,15 @@ def _near_groups(contents: Contents, listener: Listener) -> Iterator[list[Path]]
     """Each member is compared with its group's largest, so a slow drift cannot chain into one."""
     pictures, sizes, signatures = _signatures(contents)
     tree = KDTree(signatures)
-    distances, _ = tree.query(signatures, [2], distance_upper_bound=RADIUS)
-    is_open = np.isfinite(distances.ravel())
+    is_open, stage = (
+        np.zeros(len(pictures), bool),
+        Stage(listener, "Pairing", len(pictures), "pictures"),
+    )
+    for start in range(0, len(pictures), ROWS_AT_ONCE):
+        stage.report(start)
+        rows = tree.indices[start : start + ROWS_AT_ONCE]  # neighbours share the CPU's cache
+        distances, _ = tree.query(signatures[rows], [2], distance_upper_bound=RADIUS)
+        is_open[rows] = np.isfinite(distances.ravel())
     paths = contents.paths(pictures[is_open].tolist())
     is_open &= np.isin(pictures, list(paths))
 
@@ -68,11 +76,10 @@ def _near_groups(contents: Contents, listener: Listener) -> Iterator[list[Path]]
         if not is_open[leader]:
             continue
         is_open[leader] = False
-        near = np.array(tree.query_ball_point(signatures[leader], RADIUS))
-        near = near[is_open[near]]
-        near = near[_same_shape(sizes[leader], sizes[near])]
         members, misses = [], 0
-        for row in near[np.argsort(np.linalg.norm(signatures[near] - signatures[leader], axis=1))]:
+        for row in _nearest_first(tree, signatures[leader]):
+            if not (is_open[row] and _same_shape(sizes[leader], sizes[row])):
+                continue
             if _look_alike(grey(leader), grey(row)):
                 members.append(row)
                 misses = 0
@@ -82,6 +89,18 @@ def _near_groups(contents: Contents, listener: Listener) -> Iterator[list[Path]]
             is_open[members] = False
             group = sorted((-sizes[row].prod(), hit(row).path) for row in (leader, *members))
             yield [path for _, path in group]
+
+
+def _nearest_first(tree: KDTree, signature: Floats) -> Iterator[int]:
+    """A few at a time: a camera trap's frames may all lie within the radius."""
+    given: set[int] = set()
+    for count in (8 * 4**step for step in itertools.count()):
+        distances, rows = tree.query(signature, count, distance_upper_bound=RADIUS)
+        new = [row for row in rows[np.isfinite(distances)].tolist() if row not in given]
+        yield from new
+        given.update(new)
+        if np.isinf(distances[-1]):
+            return
 
 
 def _signatures(contents: Contents) -> tuple[Integers, Integers, Floats]:
@@ -102,11 +121,11 @@ def _signatures(contents: Contents) -> tuple[Integers, Integers, Floats]:
     return pictures, sizes, signatures
 
 
-def _same_shape(size: Integers, others: Integers) -> Integers:
+def _same_shape(size: Integers, other: Integers) -> bool:
     """Rounding may move each edge of the smaller picture by a pixel."""
-    slack = 0.01 + (1 / others).sum(axis=1)
-    stretch = np.abs(np.log(others[:, 0] / others[:, 1] * size[1] / size[0]))
-    return np.flatnonzero(stretch <= slack)
+    slack = 0.01 + (1 / other).sum()
+    stretch = np.abs(np.log(other[0] / other[1] * size[1] / size[0]))
+    return bool(stretch <= slack)
 
 
 def _look_alike(first: Image.Image | None, second: Image.Image | None) -> bool:
