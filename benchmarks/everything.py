@@ -16,7 +16,7 @@ from benchmarks import common
 from benchmarks.pseudoterminal import PseudoTerminal
 from benchmarks.scale import examples, kind, large
 from benchmarks.speed import PICSIFT
-from benchmarks.timing import Command
+from benchmarks.timing import Command, compile_picsift
 from picsift.engine.strategies import STRATEGIES
 
 QUIET_SECONDS = 3
@@ -82,6 +82,7 @@ def in_the_app(collection: picsift.Collection) -> Figures:
 @click.option("--pictures", "count", default=100_000, show_default=True)
 @common.as_json
 def command(data: Path, library: str | None, count: int, as_json: bool) -> None:
+    compile_picsift()
     with large(data, library, count) as collection, TemporaryDirectory() as scratch:
         collection.index()
         rows = {name: {"seconds": seconds} for name, seconds in in_python(collection)}

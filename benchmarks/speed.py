@@ -14,7 +14,7 @@ import click
 
 import picsift
 from benchmarks import common, synthetic
-from benchmarks.timing import Command
+from benchmarks.timing import Command, compile_picsift
 from picsift.engine.features import models
 from picsift.engine.progress import ignore
 
@@ -105,6 +105,7 @@ EXISTING = click.Path(exists=True, resolve_path=True, path_type=Path)
 )
 @common.as_json
 def command(data: Path, rclip: Path, rclip_data: Path, as_json: bool) -> None:
+    compile_picsift()
     for model in models.MODELS:
         model.obtain(ignore)
     with TemporaryDirectory() as scratch:

@@ -1,5 +1,6 @@
 """Timing a whole command, with the memory of all its processes."""
 
+import compileall
 import os
 import subprocess
 import threading
@@ -13,7 +14,16 @@ from typing import NamedTuple
 import click
 import psutil
 
+import picsift
+
 SAMPLE_SECONDS = 0.1
+
+
+def compile_picsift() -> None:
+    """As an installer does. A checkout where Python may write no bytecode starts slowly."""
+    package = Path(picsift.__file__).parent
+    for folder in (package, *(package / layer for layer in ("engine", "store", "tui"))):
+        compileall.compile_dir(folder, quiet=1)
 
 
 class Run(NamedTuple):

@@ -11,6 +11,7 @@ from picsift.engine.contents import Contents
 from picsift.engine.features import RECIPES
 from picsift.engine.features.models import WORD_MODEL
 from picsift.engine.features.siglip import WordTower
+from picsift.engine.learning.table import Table
 from picsift.engine.progress import ignore
 from picsift.engine.query import parse
 from picsift.engine.row_cache import Kept, RowCache
@@ -64,7 +65,7 @@ class Words:
 
     @cached_property
     def _tower(self) -> WordTower:
-        return WordTower(WORD_MODEL.require("words"), WORD_MODEL.require("vocabulary"))
+        return WordTower(WORD_MODEL.require("phrases"), WORD_MODEL.require("vocabulary"))
 
     def _is_subscribed(self) -> bool:
         return "text" in self._contents.library.extras.subscribed(self._contents.folder)
@@ -82,7 +83,7 @@ class Words:
         wanted, unwanted = parse(text)
         directions = np.array([self._vector(part) for part in (wanted, *unwanted) if part])
         pictures, codes, _ = self._texts = self._texts_of(space)
-        cosines = project(codes, directions.T)
+        cosines = _cosines(codes, directions)
         values, shortfall = np.zeros(len(space.pictures), np.float32), 0.0
         is_covered = np.ones(len(values), bool)
         if len(pictures) < len(values):
@@ -127,3 +128,9 @@ class Words:
         if not self._contents.is_growing or texts.block != known.block:
             cache.write(texts, {})
         return texts
+
+
+def _cosines(codes: Codes | Table, directions: Floats) -> Floats:
+    if isinstance(codes, Table):
+        return codes.cosines(directions)
+    return project(codes, directions.T)

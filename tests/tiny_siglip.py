@@ -76,4 +76,4 @@ def install(scratch):
     names = np.array([untaught.describe(kind) for kind in KINDS])
     head = np.linalg.lstsq(names, looks - looks.mean(axis=0))[0]
     save_file(weights | {"text_model.head.weight": np.ascontiguousarray(head.T)}, file)
-    WORD_MODEL.keep("words", siglip_graph.word_graph(file))
+    WORD_MODEL.keep("phrases", siglip_graph.word_graph(file))

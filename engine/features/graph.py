@@ -13,6 +13,7 @@ from onnx import TensorProto, helper, numpy_helper
 from picsift.engine.arrays import Floats
 from picsift.engine.features.runtime import INPUT
 
+LARGE_BYTES = 4096
 FUSED = "com.microsoft"
 
 # Without VNNI, x86 sums pairs of byte products in 16 bits. Seven-bit weights cannot overflow
@@ -131,6 +132,21 @@ class Graph:
         return bytes(
             helper.make_model(graph, opset_imports=opsets, ir_version=9).SerializeToString()
         )
+
+    def serialise_mapped(self, dtype: DTypeLike, shape: Sequence[int], outputs: list[str]) -> bytes:
+        """For `MappedNetwork`: the large constants, the graph that takes them as inputs, and
+        where that starts.
+        """
+        model, constants = onnx.load_from_string(self.serialise(dtype, shape, outputs)), bytearray()
+        graph, names = model.graph, {}
+        for tensor in [one for one in graph.initializer if len(one.raw_data) >= LARGE_BYTES]:
+            names[tensor.name] = name = str(len(constants))
+            graph.input.append(helper.make_tensor_value_info(name, tensor.data_type, tensor.dims))
+            constants += tensor.raw_data + bytes(-len(tensor.raw_data) % 64)
+            graph.initializer.remove(tensor)
+        for node in graph.node:
+            node.input[:] = [names.get(name, name) for name in node.input]
+        return bytes(constants + model.SerializeToString() + len(constants).to_bytes(8))
 
     def _constant(self, value: object) -> str:
         name = f"constant{len(self._constants)}"

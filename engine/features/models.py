@@ -138,7 +138,7 @@ WORD_MODEL = Model(
         ),
     ],
     "picsift.engine.features.siglip",
-    ["pictures", "words", "vocabulary"],
+    ["pictures", "phrases", "vocabulary"],
 )
 MODELS = (PICTURE_MODEL, WORD_MODEL)
 REGION_PASS = replace(PICTURE_MODEL, recipes=REGIONS, module="picsift.engine.features.regions")

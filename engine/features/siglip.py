@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from picsift.engine.arrays import Floats, unit
-from picsift.engine.features.runtime import Network
+from picsift.engine.features.runtime import MappedNetwork, Network
 from picsift.errors import InputError
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ class WordTower:
         from sentencepiece import SentencePieceProcessor
 
         self._pieces = SentencePieceProcessor(model_proto=vocabulary.read_bytes())
-        self._network = Network(graph, is_brief=True)
+        self._network = MappedNetwork(graph)
 
     def tokens(self, words: str) -> list[int]:
         """As the model was trained: in lower case, and with no punctuation."""

@@ -69,7 +69,7 @@ def word_graph(safetensors: Path) -> bytes:
         x = graph.block(x, _block(weights, number), Precision.INT8_BY_TOKEN)
     x = graph.norm(graph.op("Gather", x, -1, axis=1), Affine.named(weights, "final_layer_norm"))
     x = graph.linear(x, Affine.named(weights, "head"), Precision.FLOAT)
-    return graph.serialise(np.int64, [1, TOKENS], [x])
+    return graph.serialise_mapped(np.int64, [1, TOKENS], [x])
 
 
 def _pool(graph: Graph, weights: Weights, x: str, merger: Merger) -> str:

@@ -40,6 +40,10 @@ class Table:
     def select(self, rows: Integers) -> "Table":
         return replace(self, slots=self.slots[rows])
 
+    def cosines(self, directions: Floats) -> Floats:
+        """Of every row, with each direction rounded to bytes."""
+        return _cosines([self.body, self.tail], directions)[self.slots]
+
     def best(
         self,
         merits: Floats,
@@ -51,19 +55,14 @@ class Table:
         """About so many rows are `read`, from the cells of most merit. Returns those nearest to
         the direction.
         """
-        import numkong
-
         order = np.argsort(-merits)
         cells = order[: np.searchsorted(np.cumsum(np.diff(self.edges)[order]), read) + 1]
         spans = [slice(self.edges[cell], self.edges[cell + 1]) for cell in cells]
         parts = [*(self.body[span] for span in spans), self.tail]
         rows = np.concatenate([*(self._rows[span] for span in spans), self._rows[len(self.body) :]])
-        query = quantise(direction[None])
-        gaps = [np.asarray(numkong.cdist(p, query, "angular")) for p in parts if len(p)]
+        cosines = _cosines(parts, direction[None])[:, 0]
         is_offered = rows >= 0 if among is None else (rows >= 0) & among[rows]
-        return rows[is_offered][largest(-np.concatenate(gaps)[is_offered, 0], count)].astype(
-            np.int64
-        )
+        return rows[is_offered][largest(cosines[is_offered], count)].astype(np.int64)
 
     @cached_property
     def _rows(self) -> NDArray[np.int32]:
@@ -71,6 +70,13 @@ class Table:
         rows = np.full(len(self.body) + len(self.tail), -1, np.int32)
         rows[self.slots] = np.arange(len(self), dtype=np.int32)
         return rows
+
+
+def _cosines(parts: list[Codes], directions: Floats) -> Floats:
+    import numkong
+
+    gaps = (numkong.cdist(part, quantise(directions), "angular") for part in parts if len(part))
+    return np.concatenate([np.subtract(1, np.asarray(some), dtype=np.float32) for some in gaps])
 
 
 def fit_centres(codes: Codes) -> Floats:

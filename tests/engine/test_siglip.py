@@ -11,7 +11,7 @@ from picsift.engine.arrays import unit
 from picsift.engine.features.graph import Graph, Precision
 from picsift.engine.features.merging import Merger
 from picsift.engine.features.models import WORD_MODEL
-from picsift.engine.features.runtime import INPUT, Network
+from picsift.engine.features.runtime import INPUT, MappedNetwork, Network
 from picsift.engine.features.siglip import Describer, WordTower
 from picsift.engine.features.siglip_graph import picture_graph, word_graph
 from tests.conftest import obtained
@@ -48,7 +48,7 @@ def test_in_float_and_unmerged_the_graph_is_transformers_own_function(tiny):
 
 def test_the_int8_graphs_stay_close_to_it(tiny):
     assert cosines(described(saved(picture_graph(tiny))), "tiny_pictures").min() > 0.99
-    network = Network(saved(word_graph(tiny)))
+    network = MappedNetwork(saved(word_graph(tiny)))
     ours = unit(np.vstack([network(row[None] % PIECES)[0] for row in REFERENCE["tokens"]]))
     assert cosines(ours, "tiny_words").min() > 0.995
 
@@ -74,7 +74,7 @@ def real(monkeypatch, graph):
 @pytest.mark.word_model
 def test_the_real_model_agrees_with_transformers(real):
     assert cosines(described(WORD_MODEL.cached()), "pictures").mean() >= 0.99
-    tower = WordTower(WORD_MODEL.cached("words"), WORD_MODEL.cached("vocabulary"))
+    tower = WordTower(WORD_MODEL.cached("phrases"), WORD_MODEL.cached("vocabulary"))
     phrases = REFERENCE["phrases"].tolist()
     assert [tower.tokens(phrase) for phrase in phrases] == REFERENCE["tokens"].tolist()
     assert cosines(np.array([tower.describe(phrase) for phrase in phrases]), "words").min() > 0.99
