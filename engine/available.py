@@ -9,10 +9,11 @@ from picsift.engine.arrays import Integers, locate, unit
 from picsift.engine.features import RECIPES, REGIONS
 from picsift.engine.learning.scales import Values
 from picsift.errors import InputError
-from picsift.store.catalog import Batch, Coverage
+from picsift.store.catalog import Coverage
 from picsift.store.extras import kind_of
 from picsift.store.facts import FACTS
 from picsift.store.library import Library
+from picsift.store.vectors import Batch
 
 OWN = RECIPES | {name: f"{name}/numbers-v1" for name in FACTS}
 

@@ -10,8 +10,8 @@ import numpy as np
 from picsift.engine.arrays import Codes, Integers, locate
 from picsift.engine.learning.table import Table, cells_of, fit_centres
 from picsift.engine.progress import Listener, Stage
-from picsift.store.catalog import Batch
 from picsift.store.library import Library
+from picsift.store.vectors import Batch
 
 LARGE = 50_000
 LONGEST_TAIL, MOST_GONE = 0.02, 0.25  # as shares of the body

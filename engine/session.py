@@ -11,23 +11,21 @@ from typing import TypeVar
 import numpy as np
 
 from picsift.engine import weights as weighting
-from picsift.engine.arrays import Floats, Integers, locate
+from picsift.engine.arrays import locate
 from picsift.engine.boxes import checked_box
 from picsift.engine.cases import PASSED_RATING, Case, Means, Said, make_case
 from picsift.engine.checks import whole_number
+from picsift.engine.choosing import Chooser
 from picsift.engine.contents import StrPath, absolute
-from picsift.engine.cutoff import Cutoff, Outlook
+from picsift.engine.cutoff import Cutoff
 from picsift.engine.export import Exported, export
 from picsift.engine.export.selection import Row, Selection
 from picsift.engine.filters import Filter
 from picsift.engine.history import History, Journal
-from picsift.engine.learning.mil.cells import Box
 from picsift.engine.progress import Listener, ignore
 from picsift.engine.query import tidy
-from picsift.engine.ranking import Boxes, Hit, Ranking, as_hits, no_boxes
-from picsift.engine.row_cache import LARGE
+from picsift.engine.ranking import Boxes, Hit, Ranking, no_boxes
 from picsift.engine.scope import Scope
-from picsift.engine.shortlist import shortlist
 from picsift.engine.smallness import FEWEST, suggests_regions
 from picsift.engine.space import Lens, Space
 from picsift.engine.stars import NEUTRAL, YES
@@ -159,7 +157,7 @@ class Session:
         rows = rows[locate(self._scope.rows(case.space), rows) >= 0]
         pictures = case.space.pictures[rows]
         reasons = [self._history.origins[picture].reason for picture in pictures.tolist()]
-        return as_hits(self._scope, pictures, self._score(case, rows), self._boxes(case), reasons)
+        return self._chooser(case).hits(rows, reasons)
 
     def rate(self, ratings: Mapping[AnyPath, int | None]) -> None:
         """Rate pictures by path: 1 and 2 are no, 3 is neutral, 4 and 5 are yes; None unrates."""
@@ -171,26 +169,23 @@ class Session:
 
     def results(self, n: int | None = None) -> list[Hit]:
         """The best `n` pictures, or all: those rated yes first, and those rated no last."""
-        if n is None:
-            return self.ranking()[:]
-        case, n = self._case(), whole_number("n", n, 0)
-        return self._ranking(case, self._candidates(case, case.said, n))[:n]
+        n = None if n is None else whole_number("n", n, 0)
+        return self._chooser().ranking(n)[:n]
 
     def ranking(self) -> Ranking:
         """The whole collection, best first, for reading in slices."""
-        case = self._case()
-        return self._ranking(case, self._scope.rows(case.space))
+        return self._chooser().ranking()
 
     def cutoff(self, *, rough: bool = False) -> Cutoff:
         """A `rough` one goes by a sample of a large folder."""
-        return self._outlook(self._case(), rough).cutoff(self._history.cut, self.page_size)
+        return self._chooser().outlook(rough=rough).cutoff(self._history.cut, self.page_size)
 
     def move_cutoff(self, count: int | None) -> None:
         """Put it after so many results, or with None where picsift would."""
         if count is None:
             self._journal.record([Event("cut")])
         else:
-            level = self._outlook(self._case()).level_at(whole_number("count", count, 0))
+            level = self._chooser().outlook().level_at(whole_number("count", count, 0))
             self._journal.record([Event("cut", value=repr(level))])
 
     def relevant(self) -> list[Hit]:
@@ -289,29 +284,9 @@ class Session:
             space, said or self._said(), self._history, self._means, by_regions=by_regions
         )
 
-    def _boxes(self, case: Case) -> Boxes:
+    def _chooser(self, case: Case | None = None) -> Chooser:
         strategy, pointed = strategy_named(self.strategy), dict(self._history.boxes)
-
-        def boxes(pictures: Integers) -> list[Box | None]:
-            found = strategy.boxes(case.pool(locate(case.space.pictures, pictures)), case.feedback)
-            return list(map(pointed.get, pictures.tolist(), found))
-
-        return boxes if strategy.needs_regions else no_boxes
-
-    def _outlook(self, case: Case, rough: bool = False) -> Outlook:
-        scope, among = self._scope.rows(case.space), len(case.space.pictures)
-        return Outlook(case, scope, LARGE if rough and len(scope) > 2 * LARGE else among)
-
-    def _candidates(self, case: Case, seen: Integers, count: int) -> Integers:
-        scope = self._scope.rows(case.space)
-        return scope if self.is_exact else shortlist(case, scope, seen, count)
-
-    def _score(self, case: Case, rows: Integers) -> Floats:
-        return strategy_named(self.strategy).score(case.pool(rows), case.feedback)
-
-    def _ranking(self, case: Case, rows: Integers) -> Ranking:
-        scores = self._score(case, rows) + (case.stars(rows) - NEUTRAL).astype(np.float32)
-        return Ranking(self._scope, case.space.pictures[rows], scores, self._boxes(case))
+        return Chooser(case or self._case(), strategy, self._scope, pointed, self.is_exact)
 
     def _liked(self) -> list[Hit]:
         """Scored by their stars alone, so that no model is needed to get one's marks out."""
@@ -322,27 +297,18 @@ class Session:
         scores = np.array([stars[key] - NEUTRAL + 1 for key in liked.tolist()], np.float32)
         boxes: Boxes = no_boxes
         with suppress(InputError):
-            boxes = self._boxes(self._case()) if self.needs_regions else boxes
+            boxes = self._chooser().boxes if self.needs_regions else boxes
         return Ranking(self._scope, liked, scores, boxes)[:]
 
     def _turn_page(self, case: Case, events: list[Event], doubtful: bool = False) -> list[Hit]:
-        pictures, history = case.space.pictures, self._history
+        history, chooser = self._history, self._chooser(case)
         count = whole_number("page_size", self.page_size, 1)
-        seen = np.unique(locate(pictures, history.seen_after(events)))
-        seen = seen[seen >= 0]
-        scope = self._scope.rows(case.space) if doubtful else self._candidates(case, seen, count)
-        unseen = np.flatnonzero(locate(seen, scope) < 0)
+        seen = np.unique(locate(case.space.pictures, history.seen_after(events)))
         if doubtful and case.feedback.is_guiding:
-            rows = self._outlook(case).doubtful(history.cut, scope[unseen], count)
-            scores, reasons = self._score(case, rows), [""] * len(rows)
+            hits = chooser.doubtful_page(seen[seen >= 0], count, history.cut)
         else:
             rng = np.random.default_rng([self.seed, self.page_number])
-            strategy = strategy_named(self.strategy)
-            picks, scores, reasons = strategy.pick(
-                case.pool(scope), case.feedback, unseen, count, rng
-            )
-            rows = scope[picks]
-        hits = as_hits(self._scope, pictures[rows], scores, self._boxes(case), reasons)
+            hits = chooser.page(seen[seen >= 0], count, rng)
         shown = [Event("shown", hit.picture, 0, os.fsencode(hit.path), hit.reason) for hit in hits]
         self._journal.record(events + shown)
         return hits

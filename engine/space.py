@@ -19,8 +19,9 @@ from picsift.engine.learning.table import Table
 from picsift.engine.progress import Listener
 from picsift.engine.row_cache import LARGE, Kept, RowCache
 from picsift.errors import InputError
-from picsift.store.catalog import Batch, Coverage
+from picsift.store.catalog import Coverage
 from picsift.store.library import Library
+from picsift.store.vectors import Batch
 
 SAMPLE = 4096
 CACHE_VERSION = 1  # raise it when the blend changes

@@ -17,7 +17,7 @@ from picsift.engine.query import parse
 from picsift.engine.row_cache import Kept, RowCache
 from picsift.engine.space import Space, cache_slot
 from picsift.errors import InputError
-from picsift.store.catalog import Batch
+from picsift.store.vectors import Batch
 
 AVERSION = 0.5  # how much "not" counts beside what is wanted
 BEST = 2000

@@ -10,13 +10,13 @@ import numpy as np
 from picsift.store.caches import Matrices
 from picsift.store.database import Connection, Database, objects, table
 from picsift.store.places import Places
-from picsift.store.records import Codes, FileRecord, Keys, PictureRecord
+from picsift.store.records import FileRecord, Keys, PictureRecord
+from picsift.store.vectors import Vectors
 
 # "0" is the byte after "/", so this range holds exactly the paths below a folder.
 BELOW = "(path >= $folder || '/'::BLOB AND path < $folder || '0'::BLOB)"
 EVER = f"SELECT * FROM files WHERE problem IS NULL AND {BELOW}"
 PRESENT = f"{EVER} AND present"
-STRETCH = 400_000  # rows
 WORTH_CACHING = 20_000  # pictures
 DESCRIBED = """
     SELECT picture FROM vectors WHERE recipe IN $recipes
@@ -31,29 +31,14 @@ class Coverage(NamedTuple):
     checksum: int
 
 
-class Span(NamedTuple):
-    first: int
-    last: int
-    rows: int
-
-
-class Batch(NamedTuple):
-    pictures: Keys
-    spans: dict[str, Span]
-    """By recipe."""
-
-
 def below(folder: Path) -> dict[str, object]:
     return {"folder": os.fsencode(folder).rstrip(b"/")}
 
 
-def want(connection: Connection, pictures: Sequence[int] | Keys) -> None:
-    connection.register("wanted", {"picture": np.asarray(pictures, np.int64)})
-
-
-class Catalog:
+class Catalog(Vectors):
     def __init__(self, database: Database, cache: Matrices) -> None:
-        self._transaction, self._ask = database.transaction, database.ask
+        super().__init__(database)
+        self._ask = database.ask
         self._cache, self._places = cache, Places()
 
     def reconcile(
@@ -168,26 +153,6 @@ class Catalog:
             query = f"SELECT DISTINCT picture FROM ({EVER if gone_too else PRESENT}) ORDER BY 1"
             return np.asarray(connection.execute(query, below(folder)).fetchnumpy()["picture"])
 
-    def batches(self, pictures: Keys, size: int) -> list[Batch]:
-        """Sorted pictures in the runs that are read fastest, each with where its vectors lie."""
-        if len(pictures) <= size:
-            return [Batch(pictures, {})] if len(pictures) else []
-        with self._transaction() as connection:
-            want(connection, pictures)
-            query = "SELECT picture FROM pictures SEMI JOIN wanted USING (picture) ORDER BY rowid"
-            order = np.asarray(connection.execute(query).fetchnumpy()["picture"])
-            connection.register("runs", {"picture": order, "run": np.arange(len(order)) // size})
-            rows = connection.execute(
-                """
-                SELECT run, recipe, min(vectors.rowid), max(vectors.rowid), count(*)
-                FROM vectors JOIN runs USING (picture) GROUP BY ALL
-                """
-            ).fetchall()
-        batches = [Batch(np.sort(order[n : n + size]), {}) for n in range(0, len(order), size)]
-        for run, recipe, *span in rows:
-            batches[run].spans[recipe] = Span(*span)
-        return batches
-
     def paths(self, folder: Path, pictures: Sequence[int] | Keys) -> dict[int, list[bytes]]:
         """Every present path of these pictures, sorted."""
         if not len(pictures):
@@ -210,54 +175,6 @@ class Catalog:
                 WHERE picture IS NOT NULL AND path IN (SELECT path::BLOB FROM wanted)
             """
             return dict(connection.execute(query).fetchall())
-
-    def vectors(
-        self, recipe: str, pictures: Sequence[int] | Keys, span: Span | None = None
-    ) -> tuple[Keys, Codes]:
-        """Those of the pictures that have this recipe's vector, and the vectors, in any order.
-
-        A `span` saves looking for them, unless a purge has moved them since.
-        """
-        if span and len((result := self._read(recipe, pictures, span))[0]) == span.rows:
-            return result
-        # Otherwise a stretch at a time, since DuckDB keeps all that it has read until it detaches.
-        with self._transaction() as connection:
-            want(connection, pictures)
-            spans = connection.execute(
-                f"""
-                SELECT min(rowid), max(rowid), count(*)
-                FROM vectors SEMI JOIN wanted USING (picture)
-                WHERE recipe = ? GROUP BY rowid // {STRETCH}
-                """,
-                [recipe],
-            ).fetchall()
-            if len(spans) <= 1:
-                return _vectors(connection, recipe, Span(*spans[0]) if spans else Span(0, -1, 0))
-        found, codes = zip(
-            *(self.vectors(recipe, pictures, Span(*one)) for one in spans), strict=True
-        )
-        keys, firsts = np.unique(np.concatenate(found), return_index=True)
-        return keys, np.vstack(codes)[firsts]
-
-    def _read(self, recipe: str, pictures: Sequence[int] | Keys, span: Span) -> tuple[Keys, Codes]:
-        with self._transaction() as connection:
-            want(connection, pictures)
-            return _vectors(connection, recipe, span)
-
-
-def _vectors(connection: Connection, recipe: str, span: Span) -> tuple[Keys, Codes]:
-    within = f"rowid BETWEEN {span.first} AND {span.last}"
-    columns = connection.execute(
-        f"""
-        SELECT picture, codes FROM vectors WHERE {within} AND rowid IN (
-            SELECT rowid FROM vectors SEMI JOIN wanted USING (picture) WHERE recipe = ? AND {within}
-        )
-        """,
-        [recipe],
-    ).fetchnumpy()
-    found = np.asarray(columns["picture"])
-    codes = np.frombuffer(b"".join(columns["codes"]), np.int8)
-    return found, codes.reshape(len(found), len(codes) // max(len(found), 1))
 
 
 def _replace_files(connection: Connection, files: Sequence[FileRecord]) -> None:

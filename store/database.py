@@ -51,6 +51,10 @@ def table(rows: Sequence[Sequence[object]], *names: str) -> dict[str, NDArray[An
     return {name: objects(row[place] for row in rows) for place, name in enumerate(names)}
 
 
+def want(connection: Connection, pictures: Sequence[int] | NDArray[np.int64]) -> None:
+    connection.register("wanted", {"picture": np.asarray(pictures, np.int64)})
+
+
 def scalar(connection: Connection, query: str, *parameters: object) -> Any:
     return connection.execute(query, parameters).fetchall()[0][0]
 

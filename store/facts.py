@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.store.catalog import PRESENT, below, want
-from picsift.store.database import Database, scalar
+from picsift.store.catalog import PRESENT, below
+from picsift.store.database import Database, scalar, want
 from picsift.store.records import Keys
 
 FACTS = {"date_taken": "epoch(taken)", "picture_size": "width::DOUBLE * height"}

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from picsift.store.catalog import BELOW, below, want
-from picsift.store.database import Database, objects
+from picsift.store.catalog import BELOW, below
+from picsift.store.database import Database, objects, want
 
 HERE = "SELECT picture FROM files WHERE present AND problem IS NULL"
 LIVING_FAMILIES = f"SELECT family FROM pictures WHERE picture IN ({HERE})"

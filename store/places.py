@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from picsift.store.database import Connection
+from picsift.store.database import Connection, want
 from picsift.store.records import Keys
 
 FEW = 200
@@ -35,7 +35,7 @@ class Places:
             if sorted(row[0] for row in rows) == keys.repeat(ends - starts).tolist():
                 return rows
             self._index = None  # a checkpoint has moved the rows
-        connection.register("wanted", {"picture": keys})
+        want(connection, keys)
         query = f"SELECT {COLUMNS} FROM files SEMI JOIN wanted USING (picture)"
         return connection.execute(query).fetchall()
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import picsift
-from picsift.engine import cases, row_cache, session, shortlist, space
+from picsift.engine import cases, choosing, row_cache, shortlist, space
 from picsift.engine.arrays import quantise, unit
 from picsift.engine.learning.table import Table
 from tests.pictures import WHOLE_STRATEGIES, draw, kinds_of, write_kinds
@@ -12,7 +12,7 @@ from tests.pictures import WHOLE_STRATEGIES, draw, kinds_of, write_kinds
 
 @pytest.fixture
 def large(tmp_path, monkeypatch):
-    for module in (cases, row_cache, session, shortlist, space):
+    for module in (cases, choosing, row_cache, shortlist, space):
         monkeypatch.setattr(module, "LARGE", 40)
     for name, value in {"READ": 40, "FEWEST_CELLS": 3, "KEPT": 20, "AT_RANDOM": 2}.items():
         monkeypatch.setattr(shortlist, name, value)
