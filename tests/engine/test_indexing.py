@@ -171,7 +171,7 @@ def test_a_growing_folder_ranks_as_if_indexed_at_once(folder, tmp_path, monkeypa
     def ranking(library):
         with picsift.Collection(folder, tmp_path / library) as collection:
             collection.index()
-            hits = collection.session(like=[folder / "discs/00.png"]).results()
+            hits = collection.session(like=[folder / "discs/00.png"], save=False).results()
         return {hit.path: hit.score for hit in hits}
 
     for seed in range(100, 103):
