@@ -30,8 +30,6 @@ COMMANDS = (
 
 
 class Commands(WithDefault):
-    default = "open"
-
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 
@@ -62,6 +60,7 @@ class Commands(WithDefault):
 @click.group(
     "picsift",
     cls=Commands,
+    default="open",
     subcommand_metavar="FOLDER | COMMAND ...",
     context_settings={"help_option_names": ["-h", "--help"]},
 )

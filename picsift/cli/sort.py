@@ -21,12 +21,12 @@ if TYPE_CHECKING:
     from picsift.engine.sorting.sorter import Sorter
 
 
-class Commands(WithDefault):
-    default = "run"
-
-
 @click.group(
-    "sort", cls=Commands, invoke_without_command=True, subcommand_metavar="FOLDER | COMMAND ..."
+    "sort",
+    cls=WithDefault,
+    default="run",
+    invoke_without_command=True,
+    subcommand_metavar="FOLDER | COMMAND ...",
 )
 @click.pass_context
 def command(context: click.Context) -> None:

@@ -19,12 +19,12 @@ if TYPE_CHECKING:
     from picsift.engine.comparing import Report
 
 
-class Commands(WithDefault):
-    default = "learn"
-
-
 @click.group(
-    "weights", cls=Commands, invoke_without_command=True, subcommand_metavar="FOLDER | COMMAND ..."
+    "weights",
+    cls=WithDefault,
+    default="learn",
+    invoke_without_command=True,
+    subcommand_metavar="FOLDER | COMMAND ...",
 )
 @click.pass_context
 def command(context: click.Context) -> None:
