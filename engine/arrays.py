@@ -1,6 +1,6 @@
 """Array types and the few vector operations that every part of the engine shares."""
 
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,6 +9,7 @@ Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Codes = NDArray[np.int8]
+Chance: TypeAlias = "np.random.Generator"  # quoted, since loading that takes 5 ms
 
 
 class Rows(Protocol):

@@ -69,9 +69,8 @@ class Case:
         )
         hunches = self.match.values[rows] if self.match else np.zeros(len(rows), np.float32)
         regions = None if self.regions is None else self.regions[rows]
-        return Pool(
-            codes, hunches, self.recollection(codes, rows), self.space.blend.facets, regions
-        )
+        memories = self.recollection(codes, rows)
+        return Pool(codes, hunches, memories, lambda: self.space.blend.facets, regions)
 
     def stars(self, rows: Integers) -> Integers:
         return np.append(self.ratings, NEUTRAL)[locate(self.said, rows)]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from picsift.engine.arrays import Floats, Integers, locate
+from picsift.engine.arrays import Chance, Floats, Integers, locate
 from picsift.engine.cases import Case
 from picsift.engine.cutoff import Outlook
 from picsift.engine.learning.mil.cells import Box
@@ -46,7 +46,7 @@ class Chooser:
             self.case, self._rows, LARGE if is_sampled else len(self.case.space.pictures)
         )
 
-    def page(self, seen: Integers, count: int, rng: np.random.Generator) -> list[Hit]:
+    def page(self, seen: Integers, count: int, rng: Chance) -> list[Hit]:
         """`seen` are sorted rows."""
         case, rows = self.case, self._candidates(seen, count)
         unseen = np.flatnonzero(locate(seen, rows) < 0)

@@ -19,6 +19,10 @@ class Query(NamedTuple):
     """Empty if the words only say what is not wanted."""
     unwanted: tuple[str, ...]
 
+    @property
+    def phrases(self) -> list[str]:
+        return [phrase for phrase in (self.wanted, *self.unwanted) if phrase]
+
 
 def parse(text: str) -> Query:
     if not isinstance(text, str) or not any(map(str.isalnum, text)):

@@ -1,16 +1,15 @@
 """How well each picture of a space matches some words."""
 
-from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from picsift.engine import phrases
 from picsift.engine.arrays import Codes, Floats, Integers, largest, locate, project
 from picsift.engine.contents import Contents
 from picsift.engine.features import RECIPES
 from picsift.engine.features.models import WORD_MODEL
-from picsift.engine.features.siglip import WordTower
 from picsift.engine.learning.table import Table
 from picsift.engine.progress import ignore
 from picsift.engine.query import parse
@@ -38,7 +37,6 @@ class Words:
         self._contents = contents
         self._texts: Kept | None = None
         self._last: tuple[tuple[Space, str, str], Match] | None = None
-        self._vector = lru_cache(maxsize=256)(lambda phrase: self._tower.describe(phrase))
 
     def is_ready(self) -> bool:
         """Whether the folder was indexed for words, and their model is here."""
@@ -46,11 +44,11 @@ class Words:
 
     def check(self, text: str) -> None:
         """Raise, with the cause, unless this folder can be searched by these words."""
-        wanted, unwanted = parse(text)
+        query = parse(text)
         if not (self._is_subscribed() or self._has_any()):
             raise self._not_indexed()
-        for phrase in filter(None, (wanted, *unwanted)):
-            self._vector(phrase)
+        for phrase in query.phrases:
+            phrases.vector(phrase)
 
     def match(self, space: Space, text: str, *, fresh: bool = True) -> Match:
         if self._last and not fresh and self._last[0][:2] == (space, text):
@@ -62,10 +60,6 @@ class Words:
                 raise self._not_indexed()
             self._last = key, self._match(space, text)
         return self._last[1]
-
-    @cached_property
-    def _tower(self) -> WordTower:
-        return WordTower(WORD_MODEL.require("phrases"), WORD_MODEL.require("vocabulary"))
 
     def _is_subscribed(self) -> bool:
         return "text" in self._contents.library.extras.subscribed(self._contents.folder)
@@ -80,8 +74,8 @@ class Words:
         )
 
     def _match(self, space: Space, text: str) -> Match:
-        wanted, unwanted = parse(text)
-        directions = np.array([self._vector(part) for part in (wanted, *unwanted) if part])
+        wanted, unwanted = query = parse(text)
+        directions = np.array([phrases.vector(phrase) for phrase in query.phrases])
         pictures, codes, _ = self._texts = self._texts_of(space)
         cosines = _cosines(codes, directions)
         values, shortfall = np.zeros(len(space.pictures), np.float32), 0.0

@@ -28,7 +28,7 @@ def test_a_search_for_an_indexed_file_loads_nothing_slow(collection):
     arguments = ["search", str(folder), "--like", str(folder / "discs/00.png"), "--no-index"]
     code = f"import picsift.cli as c; c.main({arguments}, standalone_mode=False)"
     slow = {"sklearn", "scipy", "onnxruntime", "huggingface_hub", "textual", "rich", "PIL"}
-    assert not modules_after(code) & slow
+    assert not modules_after(code) & {*slow, "numpy.random", "logging"}
 
 
 def test_public_names_resolve_and_others_do_not():

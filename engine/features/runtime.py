@@ -1,6 +1,7 @@
 """Running an ONNX graph."""
 
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ class Network:
     """Runs on one core and one input at a time, so a vector depends on its input alone."""
 
     def __init__(self, graph: Path, *, side: int = 0) -> None:
-        options = _onnxruntime().SessionOptions()
+        options = library().SessionOptions()
         if side:  # now, so that all that depends on it is worked out once
             options.add_free_dimension_override_by_name(SIDE_NAME, side)
         with graph.open("rb") as file:  # by number, as onnxruntime opens only UTF-8 names
@@ -35,11 +36,9 @@ class MappedNetwork:
     """For a few runs. Its weights are read from the file as they lie, so it is ready at once."""
 
     def __init__(self, file: Path) -> None:
-        content, options = (
-            np.asarray(np.memmap(file, np.uint8, "r")),
-            _onnxruntime().SessionOptions(),
-        )
-        options.graph_optimization_level = _onnxruntime().GraphOptimizationLevel.ORT_DISABLE_ALL
+        content = np.asarray(np.memmap(file, np.uint8, "r"))
+        options = library().SessionOptions()
+        options.graph_optimization_level = library().GraphOptimizationLevel.ORT_DISABLE_ALL
         self._session = _session(content[int.from_bytes(content[-8:]) : -8].tobytes(), options)
         self._weights = {
             one.name: np.ndarray(one.shape, TYPES[one.type], content.data, int(one.name))
@@ -50,7 +49,8 @@ class MappedNetwork:
         return list(self._session.run(None, {INPUT: values, **self._weights}))
 
 
-def _onnxruntime() -> Any:
+@cache
+def library() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read as it is imported
     import onnxruntime
 
@@ -59,7 +59,7 @@ def _onnxruntime() -> Any:
 
 def _session(model: str | bytes, options: Any) -> Any:
     provider, options.intra_op_num_threads = PROVIDERS[os.environ.get(DEVICE_VARIABLE, "cpu")], 1
-    session = _onnxruntime().InferenceSession(model, options, providers=[provider])
+    session = library().InferenceSession(model, options, providers=[provider])
     if provider not in session.get_providers():  # onnxruntime falls back in silence
         raise DeviceUnavailable("onnxruntime cannot use CUDA")
     return session

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from picsift.engine.arrays import Floats, largest
+from picsift.engine.arrays import Chance, Floats, largest
 
 
 class Brood(NamedTuple):
@@ -22,7 +22,7 @@ class GeneticAlgorithm:
     """The chance for each gene."""
 
     def breed(
-        self, genes: Floats, fitness: Floats, count: int, spread: Floats, rng: np.random.Generator
+        self, genes: Floats, fitness: Floats, count: int, spread: Floats, rng: Chance
     ) -> Brood:
         """The next generation. Higher fitness is better, and ties favour the earlier row.
 

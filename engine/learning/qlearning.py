@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from picsift.engine.arrays import Floats
+from picsift.engine.arrays import Chance, Floats
 
 TEMPERATURE = 0.15  # a motive whose value is lower by this much has 1/e of the say
 MOST_EPOCHS, PATIENCE = 40, 4
@@ -64,7 +64,7 @@ class QLearning:
         future = self.discount * values[then].max()
         values[state] += self.rate * credit * (reward + future - values[state])
 
-    def train(self, values: Floats, worlds: Iterable[World], rng: np.random.Generator) -> Training:
+    def train(self, values: Floats, worlds: Iterable[World], rng: Chance) -> Training:
         """Replay the worlds until the return stops rising, and keep the last of the best values."""
         episodes, values = list(worlds), values.copy()
         best, returns = values.copy(), [self._mean_return(values, episodes)]
@@ -79,7 +79,7 @@ class QLearning:
                 return Training(best, returns, True)
         return Training(best, returns, False)
 
-    def play(self, values: Floats, world: World, rng: np.random.Generator | None = None) -> float:
+    def play(self, values: Floats, world: World, rng: "Chance | None" = None) -> float:
         """The sum of one episode's rewards. Given `rng`, it explores, and learns in place."""
         episode, total = world(), 0.0
         sight = next(episode)

@@ -2,15 +2,13 @@
 
 import numpy as np
 
-from picsift.engine.arrays import Floats, Integers, Rows, unit
+from picsift.engine.arrays import Chance, Floats, Integers, Rows, unit
 
 CROWD = 1000
 MOST_PICKS = 100  # the rest of a longer tour is random, which by then is spread enough
 
 
-def tour(
-    pool: Rows, known: Floats, unseen: Integers, count: int, rng: np.random.Generator
-) -> Integers:
+def tour(pool: Rows, known: Floats, unseen: Integers, count: int, rng: Chance) -> Integers:
     """Unseen rows that are typical of the kinds which neither the seen nor the `known` show."""
     drawn = rng.choice(unseen, min(len(unseen), CROWD + count), replace=False)
     crowd, chosen = drawn[:CROWD], min(count, MOST_PICKS)

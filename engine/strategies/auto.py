@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from picsift.engine.arrays import Floats, Integers
+from picsift.engine.arrays import Chance, Floats, Integers
 from picsift.engine.learning.kernel import Expansion, fit_ridge, held_out
 from picsift.engine.strategies.base import Feedback, Pool, Strategy, logistic
 
@@ -72,7 +72,7 @@ class Auto(Strategy):
         return logistic(6 * fit(feedback)(pool) - 2)
 
     def choose(
-        self, pool: Pool, feedback: Feedback, unseen: Integers, count: int, rng: np.random.Generator
+        self, pool: Pool, feedback: Feedback, unseen: Integers, count: int, rng: Chance
     ) -> tuple[Integers, list[str]]:
         rows, _ = super().choose(pool, feedback, unseen, count, rng)
         is_remembered = self.remembers & (pool.memories[rows] >= WORTH_SAYING)

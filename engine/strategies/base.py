@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.engine.arrays import Floats, Integers, Rows, largest, unit
+from picsift.engine.arrays import Chance, Floats, Integers, Rows, largest, unit
 from picsift.engine.learning.mil.cells import Box, Regions
 from picsift.engine.learning.qlearning import QLearning
 from picsift.engine.learning.spread import tour
@@ -25,7 +25,7 @@ class Pool:
     """What the user's words say of each, in deviations above the average. Without words, 0."""
     memories: Floats
     """What earlier searches for the same thing say of each, up to about 1."""
-    facets: Mapping[str, Floats] = field(default_factory=dict)
+    facets: Callable[[], Mapping[str, Floats]] = dict
     """For each feature, the matrix that takes a row back to that feature alone."""
     regions: Regions | None = None
 
@@ -119,7 +119,7 @@ class Strategy(ABC):
         """How much the user wants each row of the pool, from 0 to 1."""
 
     def pick(
-        self, pool: Pool, feedback: Feedback, unseen: Integers, count: int, rng: np.random.Generator
+        self, pool: Pool, feedback: Feedback, unseen: Integers, count: int, rng: Chance
     ) -> Picks:
         """The next page, best first: `count` of the `unseen` rows, or all that are left.
 
@@ -142,7 +142,7 @@ class Strategy(ABC):
         return feedback.is_guiding
 
     def choose(
-        self, pool: Pool, feedback: Feedback, unseen: Integers, count: int, rng: np.random.Generator
+        self, pool: Pool, feedback: Feedback, unseen: Integers, count: int, rng: Chance
     ) -> tuple[Integers, list[str]]:
         """The rows of a page, and their reasons."""
         return unseen[largest(self.score(pool, feedback)[unseen], count)], [""] * count

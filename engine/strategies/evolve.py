@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from picsift.engine.arrays import Floats, Integers, largest, unit
+from picsift.engine.arrays import Chance, Floats, Integers, largest, unit
 from picsift.engine.learning.ga import GeneticAlgorithm
 from picsift.engine.learning.kernel import Expansion, kernel
 from picsift.engine.strategies.base import Feedback, Pool, Strategy, logistic
@@ -37,7 +37,7 @@ class Evolve(Strategy):
         return feedback.is_guiding or (not self.share and len(feedback.ratings) > 0)
 
     def choose(
-        self, pool: Pool, feedback: Feedback, unseen: Integers, count: int, rng: np.random.Generator
+        self, pool: Pool, feedback: Feedback, unseen: Integers, count: int, rng: Chance
     ) -> tuple[Integers, list[str]]:
         suggested = round(self.share * count) if len(feedback.ratings) else count
         rows = unseen[:0]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from picsift.engine.arrays import Floats, Integers, unit
+from picsift.engine.arrays import Chance, Floats, Integers, unit
 from picsift.engine.learning.qlearning import QLearning
 from picsift.engine.stars import NEUTRAL
 from picsift.engine.strategies.base import Feedback, Policy, Pool, Strategy, logistic
@@ -42,7 +42,7 @@ class Motives(Strategy):
         return logistic(6 * (say @ np.array([scores[name] for name in values])) - 2)
 
     def choose(
-        self, pool: Pool, feedback: Feedback, unseen: Integers, count: int, rng: np.random.Generator
+        self, pool: Pool, feedback: Feedback, unseen: Integers, count: int, rng: Chance
     ) -> tuple[Integers, list[str]]:
         values, scores = self.values(pool, feedback), opinions(pool, feedback)
         names, worth = list(values), np.array(list(values.values()), np.float32)
@@ -57,7 +57,7 @@ class Motives(Strategy):
 
     def values(self, pool: Pool, feedback: Feedback) -> dict[str, float]:
         """Each motive's Q value in the present state, once this search's own tiles have taught."""
-        names = motives_of(pool.facets, has_words=feedback.has_words)
+        names = motives_of(pool.facets(), has_words=feedback.has_words)
         if self.only:
             if self.only not in names:
                 choices = ", ".join([*LEARNERS, *names])

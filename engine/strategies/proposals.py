@@ -27,7 +27,7 @@ def opinions(pool: Pool, feedback: Feedback) -> dict[str, Floats]:
     scores[REMEMBERED] = auto.fit(feedback)(pool) if has_memories else scores[OVERALL]
     if feedback.has_words:
         scores[WORDS] = auto.WORDS_WEIGHT * pool.hunches
-    directions = {name: _direction(facet, feedback) for name, facet in pool.facets.items()}
+    directions = {name: _direction(facet, feedback) for name, facet in pool.facets().items()}
     directions[NOVEL] = -unit(feedback.vectors.sum(axis=0))
     columns = project(pool.codes, np.column_stack(list(directions.values())))
     return scores | dict(zip(directions, columns.T, strict=True))

@@ -93,7 +93,7 @@ def _moments(
         known, ones = order[:count], np.ones(count, np.float32)
         liked = ratings[known] > NEUTRAL
         recollection = recall(others, Marks(vectors[known], rows[known], liked, ones))
-        pool = Pool(vectors, nothing, recollection(vectors, rows), facets)
+        pool = Pool(vectors, nothing, recollection(vectors, rows), lambda: facets)
         feedback = Feedback(pool[known], ratings[known], ones, known * 0, np.full(count, ""))
         scores = opinions(pool, feedback)
         left = np.delete(np.arange(len(rows)), known)

@@ -1,5 +1,7 @@
 """The command line. Each command is a module here, and is imported only when it is needed."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -42,6 +44,9 @@ class Commands(WithDefault):
     def invoke(self, ctx: click.Context) -> Any:
         # Left alone, numpy starts a spinning thread for every core of a shared server.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # Importing makes many objects and no garbage. Looking for some took a tenth of a search.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="backslashreplace")  # for names that the locale lacks
         try:

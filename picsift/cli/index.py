@@ -1,6 +1,5 @@
 """picsift index"""
 
-import logging
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +39,8 @@ def command(
     `--text` or `--regions`, new files are always indexed for that too.
     """
     if scheduler:
+        import logging
+
         logging.disable()  # Dask would print a traceback for each trouble that picsift then names
     with picsift.Collection(folder, library) as collection:
         described = update(

@@ -63,9 +63,13 @@ def command(
     options.check_box(box, like)
     if show:
         inline.require()
+    text = " ".join(words) if words else None
+    if text:
+        from picsift.engine import phrases
+
+        phrases.prepare(text)  # while the rest of the engine loads
     with picsift.Collection(folder, library) as collection:
         # Made first, so that a mistyped example or name is refused before any long work.
-        text = " ".join(words) if words else None
         search = collection.session(
             text, like, unlike, strategy, weights, name=session, save=False, filter=filter
         )

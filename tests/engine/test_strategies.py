@@ -13,7 +13,7 @@ from picsift.engine.strategies.base import Feedback, Pool
 GROUPS = np.repeat(np.arange(4), 15)
 CODES = quantise(unit(np.eye(16)[GROUPS] + 0.15 * np.random.default_rng(0).normal(size=(60, 16))))
 NOTHING = np.zeros(len(CODES), np.float32)
-POOL = Pool(CODES, NOTHING, NOTHING, {"half": np.eye(16, 8, dtype=np.float32)})
+POOL = Pool(CODES, NOTHING, NOTHING, lambda: {"half": np.eye(16, 8, dtype=np.float32)})
 
 each_strategy = pytest.mark.parametrize("strategy", STRATEGIES.values(), ids=STRATEGIES)
 any_ratings = st.dictionaries(st.integers(0, 59), st.integers(1, 5), max_size=60)
