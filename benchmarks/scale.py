@@ -107,7 +107,7 @@ def peer(collection: picsift.Collection) -> dict[str, float]:
         index.add(unit(codes))
         keys += found.tolist()
     paths = {
-        key: Path(raw.decode()) for raw, key in collection.library.facts.files(collection.folder)
+        key: Path(raw.decode()) for raw, key in collection.library.files.all(collection.folder)
     }
     rows, times, hits = {paths[key]: row for row, key in enumerate(keys)}, [], []
     for example in examples(collection.folder):

@@ -35,13 +35,10 @@ def grow(real: picsift.Collection, folder: Path, count: int, *, lean: bool = Fal
         found, codes = catalog.vectors(recipe, keys)
         vectors[recipe] = codes[np.argsort(found)][np.argsort(np.argsort(keys))]
     looks = real.library.facts.looks(keys).miniatures
-    stamps = [scan.stamp(hit.path.stat()) for hit in hits]
+    statuses = [hit.path.stat() for hit in hits]
     step = PER_LEAN_FOLDER if lean else PER_FOLDER
     for first in range(catalog.counts(folder)[0], count, step):
-        numbers, rng = (
-            np.arange(first, min(first + step, count)),
-            np.random.default_rng(first),
-        )
+        numbers, rng = np.arange(first, min(first + step, count)), np.random.default_rng(first)
         rows, place = numbers % len(hits), folder / f"{first // step:04}"
         own = np.where(
             numbers < len(hits), keys[rows], rng.integers(-(2**63), 2**63 - 1, len(rows))
@@ -59,7 +56,8 @@ def grow(real: picsift.Collection, folder: Path, count: int, *, lean: bool = Fal
             if not lean or first + n < len(hits):
                 path.unlink(missing_ok=True)
                 path.symlink_to(hits[row].path)
-            files.append(FileRecord(os.fsencode(path), stamps[row], picture))
+            raw = os.fsencode(path)
+            files.append(FileRecord(raw, scan.stamp(raw, statuses[row]), picture))
             codes_of = {recipe: codes[n] for recipe, codes in noisy.items()}
             pictures.append(
                 PictureRecord(picture, 192, 128, None, new_looks[n].tobytes(), codes_of)

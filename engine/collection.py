@@ -20,7 +20,6 @@ from picsift.engine.features import RECIPES
 from picsift.engine.filters import Filter
 from picsift.engine.history import Journal
 from picsift.engine.imports import add_feature, given_vectors
-from picsift.engine.indexing.indexer import Indexer, IndexReport
 from picsift.engine.indexing.scan import existing_folder, require_picture_files
 from picsift.engine.memory import Memory
 from picsift.engine.progress import Listener, ignore
@@ -43,6 +42,7 @@ if TYPE_CHECKING:
     from picsift.engine.comparing import Comparison
     from picsift.engine.duplicates import Duplicates
     from picsift.engine.indexing.cluster import Cluster
+    from picsift.engine.indexing.indexer import IndexReport
     from picsift.engine.sorting.sorter import Sorter
 
 
@@ -75,12 +75,14 @@ class Collection:
         device: str = "cpu",
         scheduler: str | None = None,
         progress: Listener | None = None,
-    ) -> IndexReport:
+    ) -> "IndexReport":
         """Describe what is new or changed, on `jobs` cores (default: all that are allowed).
 
         `text` adds search by words, for good, and downloads its model if need be. `regions`
         likewise adds the search for small things.
         """
+        from picsift.engine.indexing.indexer import Indexer
+
         jobs = None if jobs is None else whole_number("jobs", jobs, 1)
         if regions:
             self.regions.subscribe()

@@ -10,13 +10,11 @@ import numpy as np
 from picsift.engine import metadata as columns
 from picsift.engine.arrays import Doubles, Integers
 from picsift.engine.contents import Contents, StrPath
-from picsift.engine.filters import Filter
 from picsift.engine.learning import likeness
 from picsift.engine.learning.likeness import LEARNERS, Judged
 from picsift.engine.progress import Listener, Stage, ignore
-from picsift.engine.ranking import Hit, as_hits
+from picsift.engine.ranking import Hit, unscored
 from picsift.engine.rulers import Rulers
-from picsift.engine.scope import Scope
 from picsift.engine.space import SAMPLE
 from picsift.engine.user_tables import column_name, read_table
 from picsift.errors import InputError
@@ -78,7 +76,7 @@ class Comparison:
             return []
         pair = offers[likeness.most_telling(self._judged_as(offers).distances, self._resampled())]
         self._offered.add(frozenset(pair.tolist()))
-        return hits if len(hits := self._hits(pair)) == 2 else self.next_pair()
+        return hits if len(hits := unscored(self._contents, pair)) == 2 else self.next_pair()
 
     def judge(self, one: StrPath, other: StrPath, level: float) -> None:
         """From 1, not alike at all, to 5."""
@@ -99,7 +97,7 @@ class Comparison:
         rest = self._judgements.where(np.arange(len(self)) != own[-1])
         self._store.retract(self.name, pair.tolist(), self._learn(rest))
         self._judgements, self._draws = rest, None
-        return self._hits(pair)
+        return unscored(self._contents, pair)
 
     def load(
         self,
@@ -128,11 +126,8 @@ class Comparison:
         return replaced
 
     def report(self, progress: Listener | None = None) -> Report:
-        judged, spreads, learner = (
-            self._judged(self._judgements),
-            self._rulers.spreads,
-            self._learner,
-        )
+        judged = self._judged(self._judgements)
+        spreads, learner = self._rulers.spreads, self._learner
         draws = likeness.importances(self._resampled(progress or ignore), spreads)
         weights = learner.fit(judged, None)
         shares = likeness.importances(weights, spreads)
@@ -181,9 +176,6 @@ class Comparison:
         levels = np.zeros(len(pairs)) if levels is None else levels
         parts = self._rulers.parts(pictures)
         return Judged.of(parts, self._rulers.spreads, rows.reshape(-1, 2), levels)
-
-    def _hits(self, pair: Integers) -> list[Hit]:
-        return as_hits(Scope(self._contents, Filter()), pair, np.zeros(2, np.float32))
 
 
 def _read_pairs(contents: Contents, file: StrPath, level: str) -> Judgements:

@@ -1,9 +1,7 @@
 """Narrowing a search to some of a folder's files: by path, date taken, or size in pixels."""
 
-import fnmatch
 import re
-import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from datetime import date, datetime, timedelta
@@ -68,36 +66,18 @@ class Filter:
             _edges(self.max_size) if self.max_size else None,
         )
 
-    def path_test(self, folder: Path) -> Callable[[str], bool]:
-        """For full paths below the folder, whose own name must not count as a match."""
+    def globs(self, folder: Path) -> tuple[list[str], list[str]]:
+        """`path` and `exclude`, for whole paths within the folder that are set in slashes."""
         root = str(folder).rstrip("/")
-        wanted, unwanted = (_regex(patterns, root) for patterns in (self.path, self.exclude))
-
-        def passes(path: str) -> bool:
-            within = _folded(f"{path[len(root) :]}/")
-            return bool(not wanted or wanted.match(within)) and not (
-                unwanted and unwanted.match(within)
-            )
-
-        return passes
+        return [_glob(one, root) for one in self.path], [_glob(one, root) for one in self.exclude]
 
 
-def _regex(patterns: Iterable[str], root: str) -> re.Pattern[str] | None:
+def _glob(pattern: str, root: str) -> str:
     """Plain text is found anywhere. A pattern with * or ? must match whole names."""
-    globs = []
-    for pattern in patterns:
-        if pattern.startswith((f"{root}/", "./")):
-            start, pattern = "/", pattern.removeprefix(".").removeprefix(root).lstrip("/")
-        else:
-            start = "*/"
-        pattern = _folded(pattern).replace("**/", "*").replace("[", "[[]")
-        is_plain = start != "/" and not {"*", "?"} & set(pattern)
-        globs.append(f"*{pattern}*" if is_plain else f"{start}{pattern.strip('/')}/*")
-    return re.compile("|".join(map(fnmatch.translate, globs))) if globs else None
-
-
-def _folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+    pattern = pattern.replace("**/", "*")
+    if pattern.startswith((f"{root}/", "./")):
+        return f"/{pattern.removeprefix('.').removeprefix(root).strip('/')}/*"
+    return f"*/{pattern.strip('/')}/*" if {"*", "?"} & set(pattern) else f"*{pattern}*"
 
 
 def _period(when: When) -> tuple[datetime, datetime]:

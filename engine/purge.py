@@ -18,7 +18,7 @@ def purge(library: Library, folder: Path, listener: Listener) -> Purged:
     if folder.is_dir():  # first, so that a file that only moved is not taken for gone
         Indexer(folder, library, listener).run(jobs=None)
     else:
-        library.catalog.reconcile(folder, [], [], means="")
+        library.catalog.hide(folder)
     kept = [*library.sessions.rated(), *library.weightings.judged(), *library.sorters.labelled()]
     files, pictures = library.lineage.purge(folder, kept)
     for picture in pictures:

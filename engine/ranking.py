@@ -9,6 +9,7 @@ from typing import Protocol, overload
 import numpy as np
 
 from picsift.engine.arrays import Floats, Integers, largest
+from picsift.engine.contents import Contents
 from picsift.engine.learning.mil.cells import Box
 from picsift.engine.scope import Scope
 from picsift.errors import InputError
@@ -86,3 +87,9 @@ class Ranking:
             return self[chosen : chosen + 1][0]
         rows = largest(self._scores, max(chosen.start + 1, chosen.stop))[chosen]
         return as_hits(self._scope, self._pictures[rows], self._scores[rows], self._boxes)
+
+
+def unscored(
+    contents: Contents, pictures: Integers, reasons: Iterable[str] = repeat("")
+) -> list[Hit]:
+    return as_hits(Scope(contents), pictures, np.zeros(len(pictures), np.float32), reasons=reasons)

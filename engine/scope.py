@@ -12,39 +12,35 @@ from picsift.engine.contents import Contents
 from picsift.engine.filters import Filter
 from picsift.engine.space import Space
 from picsift.errors import InputError
+from picsift.store.files import Conditions, Patterns
 
 
 class Scope:
-    def __init__(self, contents: Contents, filter: Filter | None) -> None:
+    def __init__(self, contents: Contents, filter: Filter | None = None) -> None:
         if not isinstance(filter, Filter | None):
             raise InputError(f'{filter!r} is no filter. Give one as picsift.Filter(path="*.tif").')
         self.filter = filter = filter or Filter()
         self._contents = contents
-        self._passes = filter.path_test(contents.folder)
+        self._patterns = Patterns(*filter.globs(contents.folder))
+        self._conditions = Conditions(self._patterns, *filter.period, *filter.sizes)
+        self._files, self._folder = contents.library.files, contents.folder
         self._rows: tuple[Space, Integers] | None = None
 
     def pictures(self) -> Integers:
         """In the order of their paths."""
-        filter, folder = self.filter, self._contents.folder
-        bounds, facts = (folder, *filter.period, *filter.sizes), self._contents.library.facts
-        if filter.path or filter.exclude:
-            files = facts.files(*bounds)
-            pictures = np.fromiter(
-                (key for raw, key in files if self._passes(os.fsdecode(raw))), np.int64
-            )
-        else:
-            pictures = facts.pictures(*bounds)
+        pictures = self._files.pictures(self._folder, self._conditions, by_path=True)
         return pictures[np.sort(np.unique(pictures, return_index=True)[1])]
 
     def admits(self, pictures: Integers) -> NDArray[np.bool_]:
-        return np.isin(pictures, self.pictures()) if self.filter else np.ones(len(pictures), bool)
+        return (
+            locate(self._sorted(), pictures) >= 0 if self.filter else np.ones(len(pictures), bool)
+        )
 
     def rows(self, space: Space) -> Integers:
         """Where the pictures stand in the space, in its order."""
         if not self._rows or self._rows[0] is not space:
             if self.filter or space.lens.home:
-                rows = locate(space.pictures, np.sort(self.pictures()))
-                self._rows = space, rows[rows >= 0]
+                self._rows = space, np.flatnonzero(locate(self._sorted(), space.pictures) >= 0)
             else:
                 self._rows = space, np.arange(len(space.pictures))
         return self._rows[1]
@@ -52,7 +48,14 @@ class Scope:
     def paths(self, pictures: Iterable[int]) -> dict[int, list[Path]]:
         """Of a picture's copies, only those whose own paths pass."""
         paths = self._contents.paths(pictures)
-        if not self.filter.path and not self.filter.exclude:
+        if not (paths and any(self._patterns)):
             return paths
-        passing = {key: [p for p in some if self._passes(str(p))] for key, some in paths.items()}
+        raws = [os.fsencode(path) for some in paths.values() for path in some]
+        passes = self._files.matching(self._folder, self._patterns, raws)
+        passing = {
+            key: [p for p in some if os.fsencode(p) in passes] for key, some in paths.items()
+        }
         return {key: some for key, some in passing.items() if some}
+
+    def _sorted(self) -> Integers:
+        return np.sort(self._files.pictures(self._folder, self._conditions))

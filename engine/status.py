@@ -6,8 +6,13 @@ from pathlib import Path
 
 from picsift.engine.available import recipes
 from picsift.engine.features import RECIPES, models
-from picsift.engine.indexing.indexer import Skipped
 from picsift.store.library import Library
+
+
+@dataclass(frozen=True)
+class Skipped:
+    path: Path
+    reason: str
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from picsift.engine.imaging.formats import SUFFIXES
-from picsift.engine.indexing.scan import scan
+from picsift.engine.indexing.scan import Scan
 from picsift.errors import InputError, TargetExists
 from picsift.store.atomic import replacing
 
@@ -18,9 +18,9 @@ def outside(folder: Path, target: Path) -> Path:
     place = _place(target)
     # A link within the folder makes the folder that it leads to a part of the collection.
     above = [parent.stat() for parent in place.parents if os.path.exists(parent)]
-    if place.is_relative_to(folder) or scan(
-        folder, lambda _: None, files=False
-    ).entered.intersection((status.st_dev, status.st_ino) for status in above):
+    inodes = {(status.st_dev, status.st_ino) for status in above}
+    scan = Scan(folder, files=False)
+    if place.is_relative_to(folder) or any(not inodes.isdisjoint(scan.entered) for _ in scan):
         raise InputError(f"picsift never writes inside {folder}. Export to somewhere else.")
     return place
 

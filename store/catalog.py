@@ -1,11 +1,12 @@
 """The catalogue: which file holds which picture, and each picture's vectors."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from picsift.store.caches import Matrices
 from picsift.store.database import Connection, Database, objects, table
@@ -17,6 +18,8 @@ from picsift.store.vectors import Vectors
 BELOW = "(path >= $folder || '/'::BLOB AND path < $folder || '0'::BLOB)"
 EVER = f"SELECT * FROM files WHERE problem IS NULL AND {BELOW}"
 PRESENT = f"{EVER} AND present"
+# A file that was skipped with other `means` at hand, or for passing trouble, counts as changed.
+STAMP = "if(coalesce(means = $means, true), coalesce(stamp, 0), 0)"
 WORTH_CACHING = 20_000  # pictures
 DESCRIBED = """
     SELECT picture FROM vectors WHERE recipe IN $recipes
@@ -41,47 +44,33 @@ class Catalog(Vectors):
         self._ask = database.ask
         self._cache, self._places = cache, Places()
 
-    def reconcile(
-        self, folder: Path, paths: Sequence[bytes], stamps: Sequence[int], means: str
-    ) -> list[bytes]:
-        """Compare a listing with the catalogue, and return the paths that are new or changed.
-
-        Files that are gone or changed are hidden, never deleted, and show again if they return.
-        A file that was skipped with other `means` at hand counts as changed.
-        """
-        listing = {"path": objects(paths), "stamp": np.asarray(stamps, np.int64)}
-        listed = "SELECT path::BLOB AS path, stamp FROM listing"
+    def stamps(self, folder: Path, means: str) -> tuple[Keys, NDArray[np.bool_]]:
+        """Those of the folder's files, sorted, and whether each was present."""
         with self._transaction() as connection:
-            connection.register("listing", listing)
-            differences = connection.execute(
-                f"""
-                SELECT path, seen.path IS NOT NULL,
-                       coalesce(known.stamp = seen.stamp, false)
-                           AND coalesce(means = $means, true) AS unchanged, known.present
-                FROM (FROM files WHERE {BELOW}) AS known FULL JOIN ({listed}) AS seen USING (path)
-                WHERE unchanged != known.present OR (seen.path IS NOT NULL AND NOT unchanged)
-                """,
-                below(folder) | {"means": means},
-            ).fetchall()
-        flipped = [
-            path for path, _, unchanged, present in differences if present is (not unchanged)
-        ]
-        if flipped:
+            query = f"SELECT {STAMP} AS stamp, present FROM files WHERE {BELOW}"
+            columns = connection.execute(query, below(folder) | {"means": means}).fetchnumpy()
+        order = np.argsort(columns["stamp"])
+        return np.asarray(columns["stamp"])[order], np.asarray(columns["present"])[order]
+
+    def set_present(
+        self, folder: Path, means: str, stamps: Keys, is_present: NDArray[np.bool_]
+    ) -> None:
+        if len(stamps):
             with self._transaction(write=True) as connection:
-                connection.register("listing", listing)
-                connection.register("flipped", {"path": objects(flipped)})
+                connection.register("flipped", {"known": stamps, "is_present": is_present})
                 connection.execute(
                     f"""
-                    UPDATE files SET present = EXISTS (
-                        FROM ({listed}) AS seen
-                        WHERE seen.path = files.path AND seen.stamp = files.stamp
-                    ) WHERE path IN (FROM flipped);
-                    UPDATE revision SET revision = uuid()
-                    """
+                    UPDATE files SET present = is_present FROM (SELECT DISTINCT * FROM flipped)
+                    WHERE known = {STAMP} AND {BELOW}
+                    """,
+                    below(folder) | {"means": means},
                 )
-        return [
-            path for path, is_listed, unchanged, _ in differences if is_listed and not unchanged
-        ]
+                connection.execute("UPDATE revision SET revision = uuid()")
+
+    def hide(self, folder: Path) -> None:
+        """For a folder that is gone."""
+        stamps, was_present = self.stamps(folder, means="")
+        self.set_present(folder, "", stamps[was_present], ~was_present[was_present])
 
     def add(self, files: Sequence[FileRecord], pictures: Sequence[PictureRecord]) -> None:
         with self._transaction(write=True) as connection:
@@ -101,18 +90,19 @@ class Catalog(Vectors):
             connection.execute(f"{DESCRIBED} ORDER BY picture", {"recipes": list(recipes)})
             return np.asarray(connection.fetchnumpy()["picture"])
 
-    def lacking(self, folder: Path, recipes: Iterable[str]) -> list[bytes]:
+    def lacking(self, folder: Path, recipes: Iterable[str]) -> Iterator[bytes]:
         """One path for each picture in the folder that misses any of these recipes."""
         recipes, coverage, (_, count) = list(recipes), self.coverage(folder), self.counts(folder)
         if not count or all(coverage.get(recipe, (0,))[0] == count for recipe in recipes):
-            return []
+            return
         with self._transaction() as connection:
-            rows = connection.execute(
+            connection.execute(
                 f"SELECT min(path) FROM ({PRESENT}) ANTI JOIN ({DESCRIBED}) USING (picture) "
                 "GROUP BY picture",
                 below(folder) | {"recipes": recipes},
-            ).fetchall()
-        return [path for (path,) in rows]
+            )
+            while rows := connection.fetchmany(4096):
+                yield from (path for (path,) in rows)
 
     def coverage(self, folder: Path, *, gone_too: bool = False) -> dict[str, Coverage]:
         revision, kind = self.revision(), "ever" if gone_too else "coverage"

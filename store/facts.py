@@ -1,9 +1,8 @@
 """What the catalogue knows of pictures apart from their vectors: size, date and look."""
 
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,9 +12,6 @@ from picsift.store.database import Database, scalar, want
 from picsift.store.records import Keys
 
 FACTS = {"date_taken": "epoch(taken)", "picture_size": "width::DOUBLE * height"}
-
-Edges = tuple[int, int]
-"""The shorter, then the longer."""
 
 
 class Looks(NamedTuple):
@@ -32,32 +28,6 @@ def facts_of(width: int, height: int, taken: datetime | None) -> dict[str, float
 class Facts:
     def __init__(self, database: Database) -> None:
         self._transaction = database.transaction
-
-    def files(self, folder: Path, *bounds: datetime | Edges | None) -> Iterator[tuple[bytes, int]]:
-        """As `pictures`, each with its path."""
-        columns = self._within("path, picture", folder, *bounds)
-        return zip(map(bytes, columns["path"]), map(int, columns["picture"]), strict=True)
-
-    def pictures(self, folder: Path, *bounds: datetime | Edges | None) -> Keys:
-        """Those of the files within the bounds that are given, in the order of their paths."""
-        return np.asarray(self._within("picture", folder, *bounds)["picture"])
-
-    def _within(self, columns: str, folder: Path, *bounds: datetime | Edges | None) -> Any:
-        start, end, least, most = bounds or [None] * 4
-        with self._transaction() as connection:
-            return connection.execute(
-                f"""
-                SELECT {columns} FROM ({PRESENT}) JOIN pictures USING (picture)
-                WHERE ($start::TIMESTAMP IS NULL OR taken >= $start)
-                    AND ($end::TIMESTAMP IS NULL OR taken < $end)
-                    AND least(width, height) BETWEEN $least[1] AND $most[1]
-                    AND greatest(width, height) BETWEEN $least[2] AND $most[2]
-                ORDER BY path
-                """,
-                below(folder)
-                | {"start": start, "end": end}
-                | {"least": least or (0, 0), "most": most or (2**31, 2**31)},
-            ).fetchnumpy()
 
     def values(self, fact: str, pictures: Keys) -> tuple[Keys, NDArray[np.float64]]:
         """Those of the pictures that have this one of `FACTS`, and its values."""

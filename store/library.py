@@ -13,6 +13,7 @@ from picsift.store.catalog import Catalog
 from picsift.store.database import Database, connect
 from picsift.store.extras import Extras
 from picsift.store.facts import Facts
+from picsift.store.files import Files
 from picsift.store.lineage import Lineage
 from picsift.store.memory import MemoryStore
 from picsift.store.sessions import SessionStore
@@ -33,6 +34,7 @@ class Library:
         self.catalog = Catalog(catalog, self.matrices)
         self.extras = Extras(catalog)
         self.facts = Facts(catalog)
+        self.files = Files(catalog)
         self.lineage = Lineage(catalog)
         self.sessions = SessionStore(sessions)
         self.memory = MemoryStore(sessions)

@@ -11,7 +11,7 @@ CATALOG = (
     """
     CREATE TABLE files (
         path    BLOB NOT NULL,      -- absolute, in the file system's own bytes
-        stamp   BIGINT,             -- changes when the file does; NULL asks for another try
+        stamp   BIGINT,             -- a hash of path, size and times; NULL asks for another try
         present BOOLEAN NOT NULL,   -- false while the file is away
         picture BIGINT,             -- a hash of all its bytes, as last read
         problem VARCHAR,            -- why it is skipped, if it is

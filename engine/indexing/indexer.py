@@ -1,23 +1,27 @@
 """Bringing the catalogue up to date with a folder."""
 
 import os
-import random
 import time
-from collections.abc import Callable, Collection, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from picsift.engine.arrays import locate
 from picsift.engine.features import BUILT_IN
 from picsift.engine.features.models import PICTURE_MODEL, REGION_PASS, WORD_MODEL, Model
 from picsift.engine.features.runtime import PROVIDERS
 from picsift.engine.imaging.formats import means_to_read
 from picsift.engine.imaging.look import look_the_same
+from picsift.engine.indexing.backlog import Backlog
 from picsift.engine.indexing.reader import Outcome, Reader, Task
-from picsift.engine.indexing.scan import UNSEEN, scan
+from picsift.engine.indexing.scan import Scan
 from picsift.engine.indexing.workers import NO_MODEL, Workers, allowed_cores
 from picsift.engine.progress import Listener, Stage
+from picsift.engine.status import Skipped
 from picsift.errors import InputError, ModelUnavailable
 from picsift.store.library import Library
 from picsift.store.records import FileRecord, PictureRecord
@@ -29,12 +33,6 @@ if TYPE_CHECKING:
 FIRST_COMMIT_SECONDS = 0.25
 COMMIT_SECONDS = 3.0
 FOR_WORDS = "Indexing for words"
-
-
-@dataclass(frozen=True)
-class Skipped:
-    path: Path
-    reason: str
 
 
 @dataclass
@@ -79,26 +77,22 @@ class Indexer:
             trial = {PICTURE_MODEL.module: PICTURE_MODEL.obtain(self._listener)}
             with Workers(1, trial, device=self._device) as workers:
                 workers.try_to_start()
-        changed = self.look()
-        paths, graphs = {*changed, *self.lacking(BUILT_IN)}, []
+        paths, graphs = self.look(), []
+        has_changed = bool(paths)
+        paths.update(self.lacking(BUILT_IN))
         wanted = self._extras.subscribed(self._folder) | ({"text"} if text else set())
         extras = [model for model in (WORD_MODEL, REGION_PASS) if wanted & model.recipes.keys()]
         for model in (PICTURE_MODEL, *extras):
             lacking = self.lacking(model.recipes)
             is_asked_for = text and model is WORD_MODEL
-            if (changed or lacking or is_asked_for) and (graph := self._graph(model, text)):
+            if (has_changed or lacking or is_asked_for) and (graph := self._graph(model, text)):
                 paths.update(lacking)
                 graphs.append((model, graph))
-        models = [model for model, _ in graphs]
-        name = "Indexing regions" if REGION_PASS in models else "Indexing"
-        name = (
-            FOR_WORDS if WORD_MODEL in models else name if models else f"{name} without the model"
-        )
-        return self.describe(paths, graphs, jobs, name)
+        return self.describe(paths, graphs, jobs, _stage_name([model for model, _ in graphs]))
 
     def describe(
         self,
-        paths: Collection[bytes],
+        paths: Backlog,
         graphs: Sequence[tuple[Model, Path]],
         jobs: int | None,
         name: str,
@@ -111,18 +105,16 @@ class Indexer:
             described = {by: self._catalog.described(some.values()) for by, some in recipes.items()}
             task = Task({model.module: graph for model, graph in graphs}, described, self._device)
             keep = self._thumbnails.write
-            # In a shuffled order, whatever is done so far is a fair sample of the whole folder.
-            shuffled = random.Random(0).sample(sorted(paths), len(paths))
             if self._cluster:
-                stream = self._cluster.read(task, keep, shuffled)
+                stream = self._cluster.read(task, keep, paths)
             else:
                 reader = Reader(jobs or allowed_cores(), task, keep if with_thumbnails else None)
-                stream = reader.read(shuffled)
+                stream = reader.read(paths)
             self._read(stream, Stage(self._listener, name, len(paths), "files"))
         return self._report
 
-    def lacking(self, recipes: Mapping[str, str]) -> list[bytes]:
-        return self._catalog.lacking(self._folder, recipes.values())
+    def lacking(self, recipes: Mapping[str, str]) -> Backlog:
+        return Backlog(self._folder, self._catalog.lacking(self._folder, recipes.values()))
 
     def _graph(self, model: Model, text: bool) -> Path | None:
         if model is REGION_PASS:
@@ -142,19 +134,29 @@ class Indexer:
                 self._report.text_problem = str(error)
             return None
 
-    def look(self) -> list[bytes]:
-        """Scan the folder, and return the paths that are new or changed."""
-        looking = Stage(self._listener, "Looking for pictures", unit="files")
-        listing = scan(self._folder, looking.report)
-        changed = self._catalog.reconcile(
-            self._folder, listing.paths, listing.stamps, means_to_read()
-        )
-        problems = listing.problems
-        unseen = [
-            FileRecord(path, UNSEEN, None, problems[path]) for path in changed if path in problems
-        ]
-        self._commit([Outcome(file) for file in unseen])
-        return [path for path in changed if path not in problems]
+    def look(self) -> Backlog:
+        """Scan the folder, and return the paths that are new or changed.
+
+        Files that are gone or changed are hidden, never deleted, and show again if they return.
+        """
+        looking, count = Stage(self._listener, "Looking for pictures", unit="files"), 0
+        means = means_to_read()
+        stamps, was_present = self._catalog.stamps(self._folder, means)
+        is_present, changed, unseen = np.zeros_like(was_present), Backlog(self._folder), []
+        for listing in Scan(self._folder):
+            places = locate(stamps, listing.stamps)
+            is_present[places[places >= 0]] = True
+            for new in np.flatnonzero(places < 0).tolist():
+                if problem := listing.problems.get(path := listing.paths[new]):
+                    unseen.append(Outcome(FileRecord(path, listing.stamps[new], None, problem)))
+                else:
+                    changed.update([path])
+            count += len(listing.paths) - len(listing.problems)
+            looking.report(count)
+        flipped = is_present != was_present
+        self._catalog.set_present(self._folder, means, stamps[flipped], is_present[flipped])
+        self._commit(unseen)
+        return changed
 
     def _read(self, stream: Generator[list[Outcome]], stage: Stage) -> None:
         batch: list[Outcome] = []
@@ -192,3 +194,11 @@ class Indexer:
             if look_the_same(look, pictures[path].look):
                 pictures[path] = pictures[path]._replace(family=family)
         return list(pictures.values())
+
+
+def _stage_name(models: Sequence[Model]) -> str:
+    if WORD_MODEL in models:
+        return FOR_WORDS
+    if REGION_PASS in models:
+        return "Indexing regions"
+    return "Indexing" if models else "Indexing without the model"

@@ -65,13 +65,14 @@ class Reader:
     def read_file(self, raw_path: bytes) -> Outcome:
         path = Path(os.fsdecode(raw_path))
         try:
-            stamp = scan.stamp(status := path.stat())
+            stamp = scan.stamp(raw_path, status := path.stat())
             if status.st_size > LARGE_FILE_BYTES:
                 self.workers.check(path)
             picture = scan.identify(path)
             needs = [by for by, done in self._described.items() if locate(done, [picture])[0] < 0]
             description = self.workers.describe(path, needs) if needs else None
-            if scan.stamp(path.stat()) != stamp:  # the hash may be of other bytes than were seen
+            # The hash may be of other bytes than were described.
+            if scan.stamp(raw_path, path.stat()) != stamp:
                 raise PassingTrouble("it is still being written")
         except OSError as error:
             return Outcome(FileRecord(raw_path, None, problem=scan.reason(error)))

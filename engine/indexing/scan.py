@@ -3,17 +3,19 @@
 import os
 import stat
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 
 import blake3
+from xxhash import xxh3_64_intdigest
 
 from picsift.engine.imaging.formats import FORMATS, SUFFIXES
 from picsift.errors import InputError
 
-PICTURE_ENDINGS = tuple(os.fsencode(suffix) for suffix in SUFFIXES)
+PICTURE_ENDINGS = frozenset(os.fsencode(suffix[1:]) for suffix in SUFFIXES)
 # Previews and waste that NAS boxes, macOS and Windows leave among the pictures.
 LITTER = {
     b"@eaDir",
@@ -26,7 +28,7 @@ LITTER = {
     b"System Volume Information",
     b"lost+found",
 }
-UNSEEN = 0  # the stamp of a path that could not be looked at
+FILES_AT_ONCE = 8192
 
 
 @dataclass
@@ -35,16 +37,75 @@ class Listing:
     stamps: list[int] = field(default_factory=list)
     problems: dict[bytes, str] = field(default_factory=dict)
     """For those of the paths that could not even be looked at, the reason."""
-    entered: set[tuple[int, int]] = field(default_factory=set)
-    """The device and inode of each folder."""
-
-    def add(self, path: bytes, stamp: int) -> None:
-        self.paths.append(path)
-        self.stamps.append(stamp)
 
     def add_problem(self, path: bytes, problem: str) -> None:
-        self.add(path, UNSEEN)
+        self.paths.append(path)
+        self.stamps.append(hash((xxh3_64_intdigest(path),)))
         self.problems[path] = problem
+
+
+class Scan:
+    """The picture files below a folder, some at a time. It follows links, but enters no folder
+    twice.
+    """
+
+    def __init__(self, folder: Path, *, files: bool = True) -> None:
+        self.entered: set[tuple[int, int]] = set()
+        """The device and inode of each folder so far."""
+        self._waiting = deque([os.fsencode(folder)])
+        self._endings = PICTURE_ENDINGS if files else frozenset()
+
+    def __iter__(self) -> Iterator[Listing]:
+        while self._waiting:
+            directory = self._waiting.pop()
+            try:
+                descriptor = os.open(directory, os.O_RDONLY | os.O_DIRECTORY)
+                try:
+                    yield from self._enter(directory, descriptor)
+                finally:
+                    os.close(descriptor)
+            except OSError as error:
+                listing = Listing()
+                listing.add_problem(directory, f"cannot read this folder: {reason(error)}")
+                yield listing
+
+    def _enter(self, directory: bytes, descriptor: int) -> Iterator[Listing]:
+        status = os.fstat(descriptor)
+        if (status.st_dev, status.st_ino) in self.entered:
+            return
+        self.entered.add((status.st_dev, status.st_ino))
+        with os.scandir(directory) as entries:
+            while some := list(islice(entries, FILES_AT_ONCE)):
+                yield self._look_at(some, descriptor)
+
+    def _look_at(self, entries: list[os.DirEntry[bytes]], descriptor: int) -> Listing:
+        listing = Listing()
+        for entry in entries:
+            name, path = entry.name, entry.path
+            stem, _, ending = name.rpartition(b".")
+            if name.startswith(b"."):
+                continue
+            if not (stem and ending.lower() in self._endings):
+                self._queue_if_folder(entry)
+                continue
+            try:
+                status = os.stat(name, dir_fd=descriptor)  # quicker than by its whole path
+            except OSError as error:
+                listing.add_problem(path, "a broken link" if entry.is_symlink() else reason(error))
+                continue
+            if stat.S_ISREG(status.st_mode):
+                listing.paths.append(path)
+                listing.stamps.append(stamp(path, status))
+            else:
+                self._queue_if_folder(entry)
+        return listing
+
+    def _queue_if_folder(self, entry: os.DirEntry[bytes]) -> None:
+        with suppress(OSError):
+            if entry.is_dir() and entry.name not in LITTER:
+                # Links last, so that a folder goes by its real name.
+                queue = self._waiting.appendleft if entry.is_symlink() else self._waiting.append
+                queue(entry.path)
 
 
 def existing_folder(folder: str | os.PathLike[str]) -> Path:
@@ -60,81 +121,26 @@ def existing_folder(folder: str | os.PathLike[str]) -> Path:
     return path.resolve()
 
 
-def scan(folder: Path, on_found: Callable[[int], None], *, files: bool = True) -> Listing:
-    """List the picture files below `folder`, following links but entering no folder twice."""
-    listing = Listing()
-    waiting = deque([os.fsencode(folder)])
-    while waiting:
-        directory = waiting.pop()
-        try:
-            status = os.stat(directory)
-            if (status.st_dev, status.st_ino) not in listing.entered:
-                listing.entered.add((status.st_dev, status.st_ino))
-                with os.scandir(directory) as entries:
-                    for entry in entries:
-                        _visit(entry, listing, waiting, files)
-        except OSError as error:
-            listing.add_problem(directory, f"cannot read this folder: {reason(error)}")
-        on_found(len(listing.paths) - len(listing.problems))
-    return listing
-
-
 def require_picture_files(folder: Path) -> None:
-    """Raise unless there is a picture file below `folder`. Looks no further than the first."""
-
-    class Found(Exception):
-        pass
-
-    def stop_at_first(count: int) -> None:
-        if count:
-            raise Found
-
-    with suppress(Found):
-        scan(folder, stop_at_first)
+    """Raise unless there is a picture file below `folder`. Looks no further than it must."""
+    if not any(len(listing.paths) > len(listing.problems) for listing in Scan(folder)):
         raise InputError(
             f"There are no pictures in {folder}. picsift reads {', '.join(FORMATS)} files, "
             "in subfolders too."
         )
 
 
-def _visit(entry: os.DirEntry[bytes], listing: Listing, waiting: deque[bytes], files: bool) -> None:
-    name = entry.name
-    if name.startswith(b".") or name in LITTER:
-        return
-    if entry.is_dir(follow_symlinks=False):
-        waiting.append(entry.path)
-    elif entry.is_symlink() and _leads_to_a_folder(entry):
-        waiting.appendleft(entry.path)  # last, so that a folder goes by its real name
-    elif files and name.lower().endswith(PICTURE_ENDINGS):
-        try:
-            status = entry.stat()
-        except OSError as error:
-            listing.add_problem(
-                entry.path, "a broken link" if entry.is_symlink() else reason(error)
-            )
-            return
-        if stat.S_ISREG(status.st_mode):
-            listing.add(entry.path, stamp(status))
-
-
-def _leads_to_a_folder(entry: os.DirEntry[bytes]) -> bool:
-    try:
-        return entry.is_dir()  # which keeps its answer for `stat`
-    except OSError:
-        return False
-
-
 def reason(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
 
 
-def stamp(status: os.stat_result) -> int:
-    """A number that changes when the file does.
+def stamp(path: bytes, status: os.stat_result) -> int:
+    """A number of this file's own, which is the same in every run until the file changes.
 
     It takes in the inode's change time, as size and modification time stay the same when two
     frames of one batch swap names.
     """
-    return hash((status.st_size, status.st_mtime_ns, status.st_ctime_ns))  # the same in every run
+    return hash((xxh3_64_intdigest(path), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def identify(path: Path) -> int:

@@ -10,8 +10,7 @@ import numpy as np
 from picsift.engine.contents import Contents, StrPath
 from picsift.engine.export.classes import write_rows
 from picsift.engine.learning import bounds
-from picsift.engine.ranking import Hit, as_hits
-from picsift.engine.scope import Scope
+from picsift.engine.ranking import Hit, unscored
 from picsift.engine.sorting.outcome import Sorting
 from picsift.engine.sorting.sources import table_labels
 from picsift.engine.targets import outside, writing
@@ -52,10 +51,8 @@ class Audit:
 
     def sample(self) -> list[Hit]:
         """A hit's `reason` is its guessed class."""
-        pictures, scope = np.array(list(self.guesses), np.int64), Scope(self.contents, None)
-        return as_hits(
-            scope, pictures, np.zeros(len(pictures), np.float32), reasons=self.guesses.values()
-        )
+        pictures = np.array(list(self.guesses), np.int64)
+        return unscored(self.contents, pictures, self.guesses.values())
 
     def write(self, file: StrPath) -> None:
         """The labels are left empty, so that a file which nobody checked proves nothing."""

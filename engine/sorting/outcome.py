@@ -100,7 +100,7 @@ class Sorting:
 
     def __iter__(self) -> Iterator[Verdict]:
         """Every file, by path."""
-        files = self.contents.library.facts.files(self.contents.folder)
+        files = self.contents.library.files.all(self.contents.folder)
         while batch := list(islice(files, 4096)):
             rows = locate(self.pictures, [picture for _, picture in batch]).tolist()
             for (raw, _), row in zip(batch, rows, strict=True):
@@ -117,7 +117,7 @@ class Sorting:
         rows = (
             is_unsure if name is None else ~is_unsure & (self._labels == self.classes.index(name))
         )
-        return Ranking(Scope(self.contents, None), self.pictures[rows], 1 - self._confidence[rows])
+        return Ranking(Scope(self.contents), self.pictures[rows], 1 - self._confidence[rows])
 
     def correct(self, answers: Mapping[int, str]) -> None:
         """By an audit. Only the wrong ones leave the accepted, so a bound still holds."""

@@ -10,8 +10,7 @@ from picsift.engine.checks import share, whole_number
 from picsift.engine.contents import Contents, StrPath
 from picsift.engine.export import Exported, classes
 from picsift.engine.progress import Listener, ignore
-from picsift.engine.ranking import Hit, as_hits
-from picsift.engine.scope import Scope
+from picsift.engine.ranking import Hit, unscored
 from picsift.engine.sorting import audit, sources
 from picsift.engine.sorting.labels import AnyPath, Labels
 from picsift.engine.sorting.outcome import Sorting, Taught
@@ -40,7 +39,7 @@ class Sorter(Labels):
             *np.setdiff1d(teacher.space.pictures[teacher.rows], here),
         ]
         pictures = teacher.suggest(count, np.array(left_out, np.int64))
-        return as_hits(Scope(self._contents, None), pictures, np.zeros(len(pictures), np.float32))
+        return unscored(self._contents, pictures)
 
     def sort(
         self,

@@ -100,7 +100,7 @@ def from_table(contents: Contents, file: StrPath) -> Found:
 
 
 def from_subfolders(contents: Contents) -> Found:
-    files = contents.library.facts.files(contents.folder)
+    files = contents.library.files.all(contents.folder)
     pairs = ((key, Path(os.fsdecode(raw)).relative_to(contents.folder).parts) for raw, key in files)
     labels = [(key, class_name(printable(path[0]))) for key, path in pairs if path[1:]]
     return Found(labels, [] if labels else [f"No picture is in a subfolder of {contents.folder}."])

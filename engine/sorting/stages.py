@@ -2,10 +2,10 @@
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import combinations, islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from picsift.engine.contents import Contents
 from picsift.engine.features import GLANCE, RECIPES
 from picsift.engine.features.models import GLANCE_PASS, PICTURE_MODEL, Model
 from picsift.engine.indexing import scan
+from picsift.engine.indexing.backlog import Backlog
 from picsift.engine.indexing.indexer import Indexer
 from picsift.engine.indexing.workers import NO_MODEL, Workers
 from picsift.engine.learning.blend import Blend
@@ -88,24 +89,20 @@ class Cascade:
         self, max_error: float, *, thorough: bool
     ) -> tuple[Integers, Guesses, NDArray[np.bool_], list[StageShare]]:
         """The pictures, their guesses, whether each was accepted, and the stages' shares."""
-        paths = {*self._indexer.look(), *self._indexer.lacking(STEPS[self._last].recipes)}
-        plan = self._kept_plan(sorted(paths), max_error, thorough)
+        paths = self._indexer.look()
+        paths.update(self._indexer.lacking(STEPS[self._last].recipes))
+        plan = self._kept_plan(paths, max_error, thorough)
         self._describe(STEPS[plan.steps[0]], paths)
         pictures = self._library.catalog.pictures(self._folder)
         classes, confidence = np.zeros(len(pictures), np.int64), np.zeros(len(pictures), np.float32)
         settled = np.full(len(pictures), -1)
         for number, bars in zip(plan.steps.tolist(), plan.thresholds, strict=True):
-            rows, step, (blend, pupil) = (
-                np.flatnonzero(settled < 0),
-                STEPS[number],
-                self._judge(number),
-            )
+            rows, step = np.flatnonzero(settled < 0), STEPS[number]
+            blend, pupil = self._judge(number)
             self._describe(step, self._lacking(step, self._folder, pictures[rows]))
             for batch in self._library.catalog.batches(pictures[rows], ROWS_AT_ONCE):
-                some, features = (
-                    locate(pictures, batch.pictures),
-                    available.read(self._library, step.recipes, batch),
-                )
+                some = locate(pictures, batch.pictures)
+                features = available.read(self._library, step.recipes, batch)
                 classes[some], confidence[some] = pupil(blend(features))
             settled[rows[confidence[rows] >= bars[classes[rows] % len(bars)]]] = number
         shares = [
@@ -118,26 +115,23 @@ class Cascade:
         ]
         return pictures, Guesses(classes, confidence), settled >= 0, shares
 
-    def _kept_plan(self, paths: list[bytes], max_error: float, thorough: bool) -> Plan:
+    def _kept_plan(self, paths: Backlog, max_error: float, thorough: bool) -> Plan:
         """Timings vary, and an audit needs the same sort again."""
         key = np.concatenate([[max_error, thorough, self._last], self._sample, *self._truth])
         kept = self._library.matrices.read(self._folder, "plan")
         if np.array_equal(kept.pop("key", key[:0]), key):
             return Plan(**kept)
-        plan = self._plan([] if thorough else paths, max_error)
+        plan = self._plan(Backlog(self._folder) if thorough else paths, max_error)
         self._library.matrices.write(self._folder, "plan", plan._asdict() | {"key": key})
         return plan
 
-    def _plan(self, paths: list[bytes], max_error: float) -> Plan:
+    def _plan(self, paths: Backlog, max_error: float) -> Plan:
         last = self._trial([self._last])
         bar = threshold(last.confidence[0].astype(np.float32), max_error)
         alone = Plan(np.array([self._last]), np.array([[bar]]), np.array([np.nan]))
         is_sure = last.confidence[0] >= bar
-        if (
-            not self._last
-            or is_sure.mean() < FEW_SURE
-            or not (times := paths and self._times(paths))
-        ):
+        has_choice = self._last and is_sure.mean() >= FEW_SURE and paths
+        if not (has_choice and (times := self._times(paths))):
             return alone
         error = min(last.wrong[0, is_sure].mean(), max_error)  # no more than the last alone
         first = self._trial([0])
@@ -146,7 +140,7 @@ class Cascade:
         at_best = len(paths) * ((left - 1 + is_sure.mean()) * whole - left * glance)
         if at_best > 5 * len(self._sample) * glance:  # it must well repay its own teaching
             lacking = self._lacking(STEPS[1], Path("/"), self._sample)
-            self._describe(STEPS[1], {path for path in lacking if os.access(path, os.R_OK)})
+            self._describe(STEPS[1], [path for path in lacking if os.access(path, os.R_OK)])
         cheap = [number for number in range(self._last) if self._sample_has(STEPS[number])]
         rng, offers = np.random.default_rng(0), []
         for steps in ([*some, self._last] for n in (1, 2) for some in combinations(cheap, n)):
@@ -171,7 +165,7 @@ class Cascade:
         classes = classes if len(self._sample) >= SAMPLE_A_CLASS * classes else 1
         return Trial(predicted % classes, confidence.astype(float), wrong.astype(float), classes)
 
-    def _times(self, paths: list[bytes]) -> dict[tuple[int, bool], float]:
+    def _times(self, paths: Backlog) -> dict[tuple[int, bool], float]:
         """Seconds a file, for each step and whether it is first, and adds the built-in features."""
         graphs = {model.module: self._graph for step in STEPS for model in step.models}
         requests = {
@@ -181,7 +175,7 @@ class Cascade:
         }
         times = []
         with Workers(1, graphs) as workers:
-            for raw in paths[:: len(paths) // TIMED_FILES + 1]:
+            for raw in islice(paths, TIMED_FILES):
                 with suppress(OSError, UnreadablePicture):
                     path, marks = Path(os.fsdecode(raw)), [time.perf_counter()]
                     for describers in requests.values():
@@ -202,12 +196,13 @@ class Cascade:
         described = self._library.catalog.described(step.recipes.values())
         return bool(np.isin(self._sample, described).mean() >= ENOUGH)
 
-    def _lacking(self, step: Step, folder: Path, pictures: Integers) -> set[bytes]:
+    def _lacking(self, step: Step, folder: Path, pictures: Integers) -> list[bytes]:
         catalog = self._library.catalog
         lacking = np.setdiff1d(pictures, catalog.described(step.recipes.values()))
-        return {paths[0] for paths in catalog.paths(folder, lacking).values()}
+        return [paths[0] for paths in catalog.paths(folder, lacking).values()]
 
-    def _describe(self, step: Step, paths: set[bytes]) -> None:
+    def _describe(self, step: Step, waiting: Iterable[bytes]) -> None:
+        paths = Backlog(self._folder, waiting)
         graphs = [(model, self._graph) for model in step.models if paths]
         self._indexer.describe(
             paths, graphs, self._jobs, f"Sorting by {step.name}", with_thumbnails=False

@@ -1,3 +1,4 @@
+import os
 import shutil
 from datetime import date, datetime
 from pathlib import Path
@@ -101,3 +102,18 @@ def test_of_exact_copies_only_the_passing_path_is_given(folder):
         collection.index()
         session = collection.session(like=copy, filter=Filter(path="stripes"))
         assert [session.results(1)[0].path] == session.marked() == [copy]
+
+
+def test_odd_names_and_odd_patterns_are_taken_as_text(tmp_path):
+    names = [b"100%.png", b"1000.png", b"a_b!.png", b"a-b!.png", b"caf\xe9.png", b"it's\\n.png"]
+    names.append("ΟΔΌΣ.png".encode())
+    (tmp_path / "odd").mkdir()
+    for seed, name in enumerate(names):
+        draw("discs", seed).save(tmp_path / "odd" / os.fsdecode(name))
+    patterns = {"0%": 0, "a_b!": 2, "caf*.png": 4, "\udce9": 4, "'s\\": 5, "?δός.*": 6}
+    with picsift.Collection("odd") as collection:
+        collection.index()
+        for pattern, number in patterns.items():
+            passing = collection.browse(Filter(path=pattern))
+            assert [os.fsencode(hit.path.name) for hit in passing] == [names[number]]
+            assert len(collection.browse(Filter(exclude=pattern))) == len(names) - 1
