@@ -102,8 +102,8 @@ def peer(collection: picsift.Collection) -> dict[str, float]:
 
     catalog, recipe = collection.library.catalog, RECIPES["visual"]
     index, keys = faiss.IndexFlatIP(384), []
-    for pictures, spans in catalog.batches(catalog.pictures(collection.folder), 16384):
-        found, codes = catalog.vectors(recipe, pictures, spans.get(recipe))
+    for batch in catalog.batches([recipe], catalog.pictures(collection.folder), 16384):
+        found, codes = catalog.vectors(recipe, batch)
         index.add(unit(codes))
         keys += found.tolist()
     paths = {

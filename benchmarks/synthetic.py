@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import picsift
-from picsift.engine.arrays import quantise, unit
+from picsift.engine.arrays import locate, quantise, unit
 from picsift.engine.features import RECIPES
 from picsift.engine.indexing import scan
 from picsift.store.records import FileRecord, PictureRecord
@@ -33,8 +33,8 @@ def grow(real: picsift.Collection, folder: Path, count: int, *, lean: bool = Fal
     vectors = {}
     for recipe in [RECIPES["visual"], RECIPES["colour"]] if lean else catalog.coverage(real.folder):
         found, codes = catalog.vectors(recipe, keys)
-        vectors[recipe] = codes[np.argsort(found)][np.argsort(np.argsort(keys))]
-    looks = real.library.facts.looks(keys).miniatures
+        vectors[recipe] = codes[locate(found, keys)]
+    looks = np.vstack([some.miniatures for some in real.library.facts.looks(np.sort(keys))])
     statuses = [hit.path.stat() for hit in hits]
     step = PER_LEAN_FOLDER if lean else PER_FOLDER
     for first in range(catalog.counts(folder)[0], count, step):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from picsift.engine.arrays import Integers, locate, unit
+from picsift.engine.arrays import Codes, Integers, locate, unit
 from picsift.engine.features import RECIPES, REGIONS
 from picsift.engine.learning.scales import Values
 from picsift.errors import InputError
@@ -47,8 +47,21 @@ def read(
     library: Library, wanted: Mapping[str, str], pictures: Integers | Batch
 ) -> dict[str, Values]:
     """A row for each of these sorted pictures, as a `Blend` takes them."""
-    batch = pictures if isinstance(pictures, Batch) else Batch(pictures, {})
-    return {name: _read(library, name, recipe, batch) for name, recipe in wanted.items()}
+    batch = pictures if isinstance(pictures, Batch) else Batch(pictures)
+    found = library.catalog.several(stored(wanted), batch)
+    features = {}
+    for name, recipe in wanted.items():
+        if name in FACTS:
+            features[name] = _in_rows(batch.pictures, *library.facts.values(name, batch.pictures))
+        else:
+            keys, codes = found[recipe]
+            features[name] = _in_rows(batch.pictures, keys, _decoded(recipe, codes))
+    return features
+
+
+def stored(wanted: Mapping[str, str]) -> list[str]:
+    """The recipes that have vectors, which facts have not."""
+    return [recipe for name, recipe in wanted.items() if name not in FACTS]
 
 
 def known(name: str, features: Collection[str]) -> str:
@@ -64,16 +77,13 @@ def lacked(name: str) -> InputError:
     return InputError(f"No picture here has the feature '{name}'. {remedy} adds it.")
 
 
-def _read(library: Library, name: str, recipe: str, batch: Batch) -> Values:
-    pictures = batch.pictures
-    values: Values
-    if name in FACTS:
-        found, values = library.facts.values(name, pictures)
-    else:
-        found, codes = library.catalog.vectors(recipe, pictures, batch.spans.get(recipe))
-        as_type = {"numbers": np.float64, "categories": np.int64}.get(kind_of(recipe))
-        values = codes.ravel().view(as_type) if as_type else unit(codes)
-    gap = np.nan if kind_of(recipe) == "numbers" else 0
+def _decoded(recipe: str, codes: Codes) -> Values:
+    as_type = {"numbers": np.float64, "categories": np.int64}.get(kind_of(recipe))
+    return codes.ravel().view(as_type) if as_type else unit(codes)
+
+
+def _in_rows(pictures: Integers, found: Integers, values: Values) -> Values:
+    gap = np.nan if values.dtype == np.float64 else 0
     rows = np.full((len(pictures), *values.shape[1:]), gap, values.dtype)
     rows[locate(pictures, found)] = values
     return rows

@@ -13,9 +13,10 @@ from PIL import Image
 from scipy.fft import dctn
 from scipy.spatial import KDTree
 
-from picsift.engine.arrays import Floats, Integers
+from picsift.engine.arrays import Floats, Integers, locate
 from picsift.engine.contents import Contents
 from picsift.engine.imaging.look import SIDE
+from picsift.engine.parallel import THREADS
 from picsift.engine.progress import Listener, Stage
 from picsift.engine.ranking import Hit
 from picsift.engine.viewing import thumbnail
@@ -43,17 +44,14 @@ def find_duplicates(contents: Contents, listener: Listener) -> Duplicates:
 
 def _near_groups(contents: Contents, listener: Listener) -> Iterator[list[Path]]:
     """Each member is compared with its group's largest, so a slow drift cannot chain into one."""
-    pictures, sizes, signatures = _signatures(contents)
-    tree = KDTree(signatures)
-    is_open, stage = (
-        np.zeros(len(pictures), bool),
-        Stage(listener, "Pairing", len(pictures), "pictures"),
-    )
+    pictures, sizes, signatures = _signatures(contents, listener)
+    tree, is_open = KDTree(signatures), np.zeros(len(pictures), bool)
+    stage = Stage(listener, "Pairing", len(pictures), "pictures")
     for start in range(0, len(pictures), ROWS_AT_ONCE):
         stage.report(start)
         rows = tree.indices[start : start + ROWS_AT_ONCE]  # neighbours share the CPU's cache
-        distances, _ = tree.query(signatures[rows], [2], distance_upper_bound=RADIUS)
-        is_open[rows] = np.isfinite(distances.ravel())
+        gaps, _ = tree.query(signatures[rows], [2], distance_upper_bound=RADIUS, workers=THREADS)
+        is_open[rows] = np.isfinite(gaps.ravel())
     paths = contents.paths(pictures[is_open].tolist())
     is_open &= np.isin(pictures, list(paths))
 
@@ -103,22 +101,26 @@ def _nearest_first(tree: KDTree, signature: Floats) -> Iterator[int]:
             return
 
 
-def _signatures(contents: Contents) -> tuple[Integers, Integers, Floats]:
+def _signatures(contents: Contents, listener: Listener) -> tuple[Integers, Integers, Floats]:
+    pictures, basis = contents.library.catalog.pictures(contents.folder), _signature_basis()
+    sizes = np.empty((len(pictures), 2), np.int32)
+    signatures = np.empty((len(pictures), basis.shape[1]), np.float32)
+    is_read, done = np.zeros(len(pictures), bool), 0
+    stage = Stage(listener, "Reading", len(pictures), "pictures")
+    for some in contents.library.facts.looks(pictures):
+        rows = locate(pictures, some.pictures)
+        sizes[rows], is_read[rows] = some.sizes, True
+        signatures[rows] = some.miniatures.astype(np.float32) @ basis
+        stage.report(done := done + len(rows))
+    return pictures[is_read], sizes[is_read].astype(np.int64), signatures[is_read]
+
+
+def _signature_basis() -> Floats:
     """A miniature's longest waves of brightness, and its mean colour: what saving again keeps."""
-    library = contents.library
-    pictures = library.catalog.pictures(contents.folder)
-    batches = library.catalog.batches(pictures, ROWS_AT_ONCE)
-    pictures = np.concatenate([pictures[:0], *(batch.pictures for batch in batches)])
-    sizes = np.empty((len(pictures), 2), np.int64)
-    signatures = np.empty((len(pictures), WAVES**2 + 3), np.float32)
-    for start in range(0, len(pictures), ROWS_AT_ONCE):
-        rows = slice(start, start + ROWS_AT_ONCE)
-        pictures[rows], sizes[rows], flat = library.facts.looks(pictures[rows])
-        miniatures = flat.reshape(-1, SIDE, SIDE, 3).astype(np.float32)
-        waves = dctn(miniatures.mean(axis=3), axes=(1, 2), norm="ortho")[:, :WAVES, :WAVES] / SIDE
-        colours = miniatures.mean(axis=(1, 2)) - waves[:, 0, :1]
-        signatures[rows] = np.hstack([waves.reshape(len(waves), -1), colours / 2])
-    return pictures, sizes, signatures
+    pixels = np.eye(SIDE * SIDE * 3, dtype=np.float32).reshape(-1, SIDE, SIDE, 3)
+    waves = dctn(pixels.mean(axis=3), axes=(1, 2), norm="ortho")[:, :WAVES, :WAVES] / SIDE
+    colours = pixels.mean(axis=(1, 2)) - waves[:, 0, :1]
+    return np.hstack([waves.reshape(len(waves), -1), colours / 2])
 
 
 def _same_shape(size: Integers, other: Integers) -> bool:

@@ -57,10 +57,8 @@ class RegionCache:
         return self._last[2]
 
     def _load(self, space: Space, listener: Listener) -> Regions | None:
-        catalog, slot = (
-            self._library.catalog,
-            cache_slot(self._contents.folder, space.lens, "regions"),
-        )
+        catalog = self._library.catalog
+        slot = cache_slot(self._contents.folder, space.lens, "regions")
         pictures = np.intersect1d(space.pictures, catalog.described([RECIPE]), assume_unique=True)
         if not len(pictures):
             return None
@@ -72,9 +70,9 @@ class RegionCache:
         blocks = _worth_keeping(stock.blocks, pictures)
         new = np.setdiff1d(pictures, np.concatenate([pictures[:0], *(b.pictures for b in blocks)]))
         stage = Stage(listener, "Preparing the regions", len(new), "pictures")
-        for number, (some, spans) in enumerate(catalog.batches(new, BLOCK)):
+        for number, batch in enumerate(catalog.batches([RECIPE], new, BLOCK)):
             stage.report(number * BLOCK)
-            found, codes = catalog.vectors(RECIPE, some, spans.get(RECIPE))
+            found, codes = catalog.vectors(RECIPE, batch)
             name, rows = self._library.matrices.write_block(
                 *slot, as_rows(codes, stock.whitening), np.arange(len(found))
             )

@@ -1,6 +1,6 @@
 """A matrix with a row a picture, kept on disk. A large one is mapped, and grows by a tail."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,6 +9,7 @@ import numpy as np
 
 from picsift.engine.arrays import Codes, Integers, locate
 from picsift.engine.learning.table import Table, cells_of, fit_centres
+from picsift.engine.parallel import side_by_side, stretches
 from picsift.engine.progress import Listener, Stage
 from picsift.store.library import Library
 from picsift.store.vectors import Batch
@@ -26,7 +27,11 @@ class Kept(NamedTuple):
 
 
 class RowCache:
-    def __init__(self, library: Library, slot: tuple[Path, str], *, has_cells: bool) -> None:
+    def __init__(
+        self, library: Library, slot: tuple[Path, str], recipes: Sequence[str], *, has_cells: bool
+    ) -> None:
+        """Its rows are made from the vectors of these `recipes`."""
+        self._recipes = recipes
         self._library, self._matrices = library, library.matrices
         self._slot, self._has_cells = slot, has_cells
 
@@ -56,9 +61,11 @@ class RowCache:
         pictures: Integers,
         make: Callable[[Batch], Codes],
         listener: Listener,
+        stale: Sequence[int] | Integers = (),
     ) -> Kept:
-        """With a row for exactly these pictures. `make` gives those of new ones."""
+        """With a row for exactly these pictures. `make` gives those of new and `stale` ones."""
         old, rows = earlier.codes, locate(earlier.pictures, pictures)
+        rows[np.isin(pictures, stale)] = -1
         new = np.flatnonzero(rows < 0)
         if isinstance(old, Table) and _can_grow(old, len(new), len(pictures)):
             tail = np.vstack([old.tail, np.empty((len(new), old.shape[1]), np.int8)])
@@ -83,19 +90,20 @@ class RowCache:
         listener: Listener,
     ) -> None:
         stage = Stage(listener, "Preparing the search", len(rows), "pictures")
-        for number, batch in enumerate(self._library.catalog.batches(pictures[rows], ROWS_AT_ONCE)):
+        batches = self._library.catalog.batches(self._recipes, pictures[rows], ROWS_AT_ONCE)
+        for number, made in enumerate(side_by_side(make, batches)):
             stage.report(number * ROWS_AT_ONCE)
-            codes[locate(pictures, batch.pictures)] = make(batch)
+            codes[locate(pictures, batches[number].pictures)] = made
 
     def _in_cells(self, pictures: Integers, codes: Codes, listener: Listener) -> Kept:
         centres, cells = np.zeros((1, codes.shape[1]), np.float32), np.zeros(len(codes), np.int16)
         if self._has_cells:
             centres, stage = fit_centres(codes), Stage(listener, "Grouping", len(codes), "pictures")
-            for start in range(0, len(codes), ROWS_AT_ONCE):
-                stage.report(start)
-                cells[start : start + ROWS_AT_ONCE] = cells_of(
-                    codes[start : start + ROWS_AT_ONCE], centres
-                )
+            parts = stretches(len(codes), ROWS_AT_ONCE)
+            found = side_by_side(lambda rows: cells_of(codes[rows], centres), parts)
+            for rows, some in zip(parts, found, strict=True):
+                stage.report(rows.start)
+                cells[rows] = some
         order, slots = np.argsort(cells, kind="stable"), np.empty(len(codes), np.int32)
         slots[order] = np.arange(len(codes))
         block, body = self._matrices.write_block(*self._slot, codes, order)

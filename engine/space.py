@@ -13,18 +13,19 @@ import numpy as np
 
 from picsift.engine import available
 from picsift.engine import weights as weighting
-from picsift.engine.arrays import Codes, Integers, quantise
+from picsift.engine.arrays import Codes, Integers, locate, quantise
 from picsift.engine.learning.blend import Blend, can_compare
 from picsift.engine.learning.table import Table
 from picsift.engine.progress import Listener
-from picsift.engine.row_cache import LARGE, Kept, RowCache
+from picsift.engine.row_cache import Kept, RowCache
 from picsift.errors import InputError
 from picsift.store.catalog import Coverage
 from picsift.store.library import Library
 from picsift.store.vectors import Batch
 
-SAMPLE = 4096
-CACHE_VERSION = 1  # raise it when the blend changes
+SAMPLE, STILL_SHARED = 4096, 0.75
+NO_GAPS = np.empty((0, 2), np.int64)
+CACHE_VERSION = 2  # raise it when the blend, or what is kept of it, changes
 
 
 class Lens(NamedTuple):
@@ -70,25 +71,27 @@ def load_space(library: Library, folder: Path, lens: Lens, listener: Listener) -
     contents = repr([[some[name] for name in ("colour", *weights)] for some in coverages.values()])
 
     slot = cache_slot(folder, lens, "weighted" if lens.weights else "usual")
-    cache = RowCache(library, slot, has_cells=True)
+    cache = RowCache(library, slot, available.stored(recipes), has_cells=True)
     kept, notes = cache.read()
     kept = kept if str(notes.get("method")) == method else None
     blend = Blend.from_arrays(notes, weights) if kept else None
     if not (kept and blend) or str(notes["contents"]) != contents:
         each = [catalog.pictures(place, gone_too=is_home) for place, is_home in places.items()]
         pictures = np.unique(np.concatenate(each)) if len(each) > 1 else each[0]
-        if not (kept and blend and notes["is_complete"] and _stands_for(notes["sample"], pictures)):
+        is_complete = all(least[name] == 1 for name in weights)
+        gaps = NO_GAPS if is_complete else catalog.gaps(available.stored(recipes), pictures)
+        stale = _filled(notes["gaps"] if kept else NO_GAPS, gaps, pictures)
+        if not (kept and blend and _stands_for(notes["sample"], pictures, stale)):
             kept, blend = _fit(library, pictures[:SAMPLE], recipes, mix)
-            notes["sample"] = kept.pictures
+            notes["sample"], stale = kept.pictures, stale[:0]
         blended = blend
 
         def make(some: Batch) -> Codes:
             return quantise(blended(available.read(library, recipes, some)))
 
-        kept = cache.extended(kept, pictures, make, listener)
+        kept = cache.extended(kept, pictures, make, listener, stale)
         if catalog.revision() == revision:  # otherwise `contents` may not say what was read
-            is_complete = all(least[name] == 1 for name in weights)
-            labels = {"method": method, "contents": contents, "is_complete": is_complete}
+            labels = {"method": method, "contents": contents, "gaps": gaps}
             cache.write(kept, blend.to_arrays() | labels | {"sample": notes["sample"]})
     return Space(kept.pictures, kept.codes, blend, lens, recipes, shares[folder])
 
@@ -103,10 +106,17 @@ def _shares(coverage: Mapping[str, Coverage]) -> dict[str, float]:
     return {name: some.pictures / total for name, some in coverage.items() if total}
 
 
-def _stands_for(sample: Integers, pictures: Integers) -> bool:
-    """A large folder keeps its blend until about half of it is new."""
+def _filled(before: Integers, now: Integers, pictures: Integers) -> Integers:
+    """Those of the pictures that have gained a feature since their rows were made."""
+    has = np.append(now[:, 1], -1)[locate(now[:, 0], before[:, 0])]
+    return np.intersect1d(before[has != before[:, 1], 0], pictures, assume_unique=True)
+
+
+def _stands_for(sample: Integers, pictures: Integers, stale: Integers) -> bool:
+    """A small folder is quickly fitted again. A larger keeps its blend until much of it is new."""
     shared = np.isin(pictures[:SAMPLE], sample).sum() / max(len(sample), len(pictures[:SAMPLE]))
-    return bool(shared > 0.5 if len(pictures) > LARGE else shared == 1)
+    is_enough = shared >= STILL_SHARED if len(pictures) > 2 * SAMPLE else shared == 1
+    return bool(is_enough and not np.isin(sample, stale).any())
 
 
 def _fit(

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from picsift.engine.imaging.formats import SUFFIXES
-from picsift.engine.indexing.scan import Scan
+from picsift.engine.indexing.scan import folders_below
 from picsift.errors import InputError, TargetExists
 from picsift.store.atomic import replacing
 
@@ -19,8 +19,7 @@ def outside(folder: Path, target: Path) -> Path:
     # A link within the folder makes the folder that it leads to a part of the collection.
     above = [parent.stat() for parent in place.parents if os.path.exists(parent)]
     inodes = {(status.st_dev, status.st_ino) for status in above}
-    scan = Scan(folder, files=False)
-    if place.is_relative_to(folder) or any(not inodes.isdisjoint(scan.entered) for _ in scan):
+    if place.is_relative_to(folder) or inodes & folders_below(folder):
         raise InputError(f"picsift never writes inside {folder}. Export to somewhere else.")
     return place
 

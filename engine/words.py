@@ -98,7 +98,7 @@ class Words:
         """The `text` vectors that its pictures have, read only as far as they are not cached."""
         library, recipe = self._contents.library, RECIPES["text"]
         slot = cache_slot(self._contents.folder, space.lens, recipe.replace("/", "-"))
-        cache = RowCache(library, slot, has_cells=False)
+        cache = RowCache(library, slot, [recipe], has_cells=False)
         known = self._texts or cache.read()[0]
         if known and np.array_equal(known.pictures, space.pictures):
             return known
@@ -108,16 +108,12 @@ class Words:
             return known
 
         def make(some: Batch) -> Codes:
-            found, codes = library.catalog.vectors(recipe, some.pictures, some.spans.get(recipe))
-            return codes[np.argsort(found)]
+            return library.catalog.vectors(recipe, some).codes
 
         if not len(pictures):
             return Kept(pictures, np.empty((0, 0), np.int8))
-        known = (
-            known
-            if known and len(known.pictures)
-            else Kept(pictures[:1], make(Batch(pictures[:1], {})))
-        )
+        if not (known and len(known.pictures)):
+            known = Kept(pictures[:1], make(Batch(pictures[:1])))
         texts = cache.extended(known, pictures, make, ignore)
         if not self._contents.is_growing or texts.block != known.block:
             cache.write(texts, {})

@@ -1,5 +1,6 @@
 """What the catalogue knows of pictures apart from their vectors: size, date and look."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from picsift.store.catalog import PRESENT, below
 from picsift.store.database import Database, scalar, want
 from picsift.store.records import Keys
 
+LOOKS_AT_ONCE = 16384
 FACTS = {"date_taken": "epoch(taken)", "picture_size": "width::DOUBLE * height"}
 
 
@@ -59,17 +61,24 @@ class Facts:
                 scalar(connection, "SELECT count(*) FROM pictures WHERE picture = ?", picture)
             )
 
-    def looks(self, pictures: Keys) -> Looks:
-        """In any order. Each miniature is one flat row."""
+    def looks(self, pictures: Keys) -> Iterator[Looks]:
+        """Of sorted pictures, some at a time, in any order. Each miniature is one flat row."""
         with self._transaction() as connection:
             want(connection, pictures)
-            columns = connection.execute(
+            spans = connection.execute(
+                f"""
+                SELECT min(rowid), max(rowid) FROM pictures SEMI JOIN wanted USING (picture)
+                GROUP BY rowid // {LOOKS_AT_ONCE} ORDER BY 1
                 """
-                SELECT picture, width, height, look FROM pictures
-                WHERE rowid IN (SELECT rowid FROM pictures SEMI JOIN wanted USING (picture))
-                """
-            ).fetchnumpy()
-        found = np.asarray(columns["picture"])
-        sizes = np.column_stack([columns["width"], columns["height"]]).astype(np.int64)
-        flat = np.frombuffer(b"".join(columns["look"]), np.uint8)
-        return Looks(found, sizes, flat.reshape(len(found), -1))
+            ).fetchall()
+        for first, last in spans:
+            with self._transaction() as connection:
+                query = "SELECT picture, width, height, look FROM pictures"
+                connection.execute(f"{query} WHERE rowid BETWEEN {first} AND {last}")
+                columns = connection.fetchnumpy()
+            found = np.asarray(columns["picture"])
+            rows = pictures.take(np.searchsorted(pictures, found), mode="clip") == found
+            if rows.any():
+                sizes = np.column_stack([columns["width"], columns["height"]]).astype(np.int64)
+                flat = np.frombuffer(b"".join(columns["look"][rows]), np.uint8)
+                yield Looks(found[rows], sizes[rows], flat.reshape(rows.sum(), -1))

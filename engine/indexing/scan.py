@@ -38,6 +38,19 @@ class Listing:
     problems: dict[bytes, str] = field(default_factory=dict)
     """For those of the paths that could not even be looked at, the reason."""
 
+    def add(self, entry: os.DirEntry[bytes], folder: int) -> None:
+        path = entry.path
+        try:
+            status = os.stat(entry.name, dir_fd=folder)  # quicker than by its whole path
+        except OSError as error:
+            self.add_problem(path, "a broken link" if entry.is_symlink() else reason(error))
+            return
+        if stat.S_ISREG(status.st_mode):
+            self.paths.append(path)
+            self.stamps.append(stamp(path, status))
+        elif stat.S_ISDIR(status.st_mode):
+            self.add_problem(path, "a link to a folder, with a picture's name; rename it")
+
     def add_problem(self, path: bytes, problem: str) -> None:
         self.paths.append(path)
         self.stamps.append(hash((xxh3_64_intdigest(path),)))
@@ -51,9 +64,8 @@ class Scan:
 
     def __init__(self, folder: Path, *, files: bool = True) -> None:
         self.entered: set[tuple[int, int]] = set()
-        """The device and inode of each folder so far."""
         self._waiting = deque([os.fsencode(folder)])
-        self._endings = PICTURE_ENDINGS if files else frozenset()
+        self._wants_files = files
 
     def __iter__(self) -> Iterator[Listing]:
         while self._waiting:
@@ -81,23 +93,16 @@ class Scan:
     def _look_at(self, entries: list[os.DirEntry[bytes]], descriptor: int) -> Listing:
         listing = Listing()
         for entry in entries:
-            name, path = entry.name, entry.path
+            name = entry.name
             stem, _, ending = name.rpartition(b".")
             if name.startswith(b"."):
                 continue
-            if not (stem and ending.lower() in self._endings):
+            if not (stem and ending.lower() in PICTURE_ENDINGS) or entry.is_dir(
+                follow_symlinks=False
+            ):
                 self._queue_if_folder(entry)
-                continue
-            try:
-                status = os.stat(name, dir_fd=descriptor)  # quicker than by its whole path
-            except OSError as error:
-                listing.add_problem(path, "a broken link" if entry.is_symlink() else reason(error))
-                continue
-            if stat.S_ISREG(status.st_mode):
-                listing.paths.append(path)
-                listing.stamps.append(stamp(path, status))
-            else:
-                self._queue_if_folder(entry)
+            elif self._wants_files:
+                listing.add(entry, descriptor)
         return listing
 
     def _queue_if_folder(self, entry: os.DirEntry[bytes]) -> None:
@@ -119,6 +124,13 @@ def existing_folder(folder: str | os.PathLike[str]) -> Path:
     except OSError as error:
         raise InputError(f"Cannot read the folder {path}: {error.strerror}.") from error
     return path.resolve()
+
+
+def folders_below(folder: Path) -> set[tuple[int, int]]:
+    """The device and inode of each that a scan enters."""
+    scan = Scan(folder, files=False)
+    deque(scan, maxlen=0)
+    return scan.entered
 
 
 def require_picture_files(folder: Path) -> None:

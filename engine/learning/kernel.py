@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from picsift.engine.arrays import Floats, Rows, unit
+from picsift.engine.parallel import side_by_side, stretches
 
 SHARPNESS = 2.0
 CELLS_AT_ONCE = 1 << 20
@@ -29,12 +30,15 @@ class Expansion:
     offset: float = 0.0
 
     def __call__(self, codes: Rows) -> Floats:
-        values = np.zeros(len(codes), np.float32)
-        step = max(CELLS_AT_ONCE // max(self.centres.shape), 64)
-        for start in range(0, len(codes) if len(self.centres) else 0, step):
-            rows = slice(start, start + step)
-            values[rows] = kernel(unit(codes[rows]), self.centres) @ self.coefficients
-        return values + np.float32(self.offset)
+        def sums(rows: slice) -> Floats:
+            return kernel(unit(codes[rows]), self.centres) @ self.coefficients
+
+        if not (len(codes) and len(self.centres)):
+            return np.full(len(codes), self.offset, np.float32)
+        parts = stretches(len(codes), max(CELLS_AT_ONCE // max(self.centres.shape), 64))
+        return np.concatenate([*side_by_side(sums, parts)], dtype=np.float32) + np.float32(
+            self.offset
+        )
 
 
 def fit_ridge(vectors: Floats, targets: Floats, ridges: Floats) -> Expansion:

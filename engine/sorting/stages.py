@@ -93,14 +93,15 @@ class Cascade:
         paths.update(self._indexer.lacking(STEPS[self._last].recipes))
         plan = self._kept_plan(paths, max_error, thorough)
         self._describe(STEPS[plan.steps[0]], paths)
-        pictures = self._library.catalog.pictures(self._folder)
+        catalog = self._library.catalog
+        pictures = catalog.pictures(self._folder)
         classes, confidence = np.zeros(len(pictures), np.int64), np.zeros(len(pictures), np.float32)
         settled = np.full(len(pictures), -1)
         for number, bars in zip(plan.steps.tolist(), plan.thresholds, strict=True):
             rows, step = np.flatnonzero(settled < 0), STEPS[number]
             blend, pupil = self._judge(number)
             self._describe(step, self._lacking(step, self._folder, pictures[rows]))
-            for batch in self._library.catalog.batches(pictures[rows], ROWS_AT_ONCE):
+            for batch in catalog.batches(step.recipes.values(), pictures[rows], ROWS_AT_ONCE):
                 some = locate(pictures, batch.pictures)
                 features = available.read(self._library, step.recipes, batch)
                 classes[some], confidence[some] = pupil(blend(features))

@@ -8,22 +8,21 @@ import numpy as np
 from picsift.engine.arrays import Integers, locate, unit
 from picsift.engine.learning.pupil import Pupil
 from picsift.engine.learning.transduction import Guesses, Neighbourhood, classify, telling
+from picsift.engine.parallel import side_by_side, stretches
 from picsift.engine.progress import Listener, Stage
 from picsift.engine.space import Space
 from picsift.errors import InputError
 
 GRAPH = 8000  # pictures that learn from each other; the rest go by a sample of them
 MOST_TAUGHT, SAMPLE = 3000, 2048
-ROWS_AT_ONCE = 16384
+ROWS_AT_ONCE = 8192
 
 
 class Teacher:
     def __init__(self, space: Space, labels: Mapping[int, str], classes: Sequence[str]) -> None:
         self.space = space
-        rows, numbers = (
-            locate(space.pictures, list(labels)),
-            {name: n for n, name in enumerate(classes)},
-        )
+        rows = locate(space.pictures, list(labels))
+        numbers = {name: n for n, name in enumerate(classes)}
         known = np.full(len(space.pictures), -1)
         known[rows[rows >= 0]] = np.array([numbers[name] for name in labels.values()])[rows >= 0]
         self._known, taught = known, _evenly(known, MOST_TAUGHT)
@@ -63,10 +62,10 @@ class Teacher:
         pupil = Pupil(self._pictures.vectors[self.sample], self.guesses.at(self.sample))
         rest = np.delete(np.arange(len(codes)), self.rows)
         stage = Stage(listener, "Sorting", len(rest), "pictures")
-        for start in range(0, len(rest), ROWS_AT_ONCE):
-            stage.report(start)
-            rows = rest[start : start + ROWS_AT_ONCE]
-            every.classes[rows], every.confidence[rows] = pupil(codes[rows])
+        parts = [rest[some] for some in stretches(len(rest), ROWS_AT_ONCE)]
+        for number, guesses in enumerate(side_by_side(lambda rows: pupil(codes[rows]), parts)):
+            stage.report(number * ROWS_AT_ONCE)
+            every.classes[parts[number]], every.confidence[parts[number]] = guesses
         return every
 
     def suggest(self, count: int, but: Integers) -> Integers:

@@ -2,15 +2,19 @@ import os
 import shutil
 import signal
 import sys
+from pathlib import Path
 
 import numpy as np
 import psutil
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image
 
 import picsift
 from picsift.engine import row_cache, space
-from picsift.engine.indexing import workers
+from picsift.engine.indexing import scan, workers
+from picsift.engine.indexing.backlog import Backlog
 from picsift.engine.progress import Progress
 from picsift.engine.viewing import preview
 from tests.pictures import KINDS, PER_KIND, draw, write_dng
@@ -42,6 +46,26 @@ def test_only_new_and_changed_files_are_read_again(indexed, folder):
     assert set(after) == set(before) - {folder / "discs/01.png"} | {folder / "new.PNG"}
     changed = [path for path in after if path in before and (after[path] != before[path]).any()]
     assert changed == [folder / "discs/00.png"]
+
+
+def test_a_scan_in_small_batches_sees_what_os_walk_sees(folder, monkeypatch):
+    monkeypatch.setattr(scan, "FILES_AT_ONCE", 4)
+    (folder / "album.jpg").mkdir()
+    os.link(folder / "discs/00.png", folder / "album.jpg/same inode.png")
+    (folder / "link.jpg").symlink_to("discs")
+    walked = {os.path.join(top, n) for top, _, names in os.walk(bytes(folder)) for n in names}
+    listings = list(scan.Scan(folder))
+    assert max(len(listing.paths) for listing in listings) == 4
+    assert len({stamp for listing in listings for stamp in listing.stamps}) == len(walked) + 1
+    assert {p for one in listings for p in one.paths if p not in one.problems} == walked
+
+
+@given(st.lists(st.lists(st.sampled_from([b"/top", b"/a", b"b", b"\xff"]), max_size=4)))
+def test_a_backlog_is_a_set_whose_order_does_not_depend_on_how_it_was_filled(pieces):
+    paths = [b"".join([b"/top", *some, b".jpg"]) for some in pieces]
+    backlog = Backlog(Path("/top"), paths)
+    assert (sorted(backlog), len(backlog)) == (sorted({*paths}), len({*paths}))
+    assert list(backlog) == list(Backlog(Path("/top"), reversed(paths)))
 
 
 def test_the_folder_is_never_changed(folder):

@@ -5,15 +5,19 @@ import pytest
 
 import picsift
 from picsift.engine import cases, choosing, row_cache, shortlist, space
-from picsift.engine.arrays import quantise, unit
+from picsift.engine.arrays import locate, quantise, unit
+from picsift.engine.features import RECIPES
 from picsift.engine.learning.table import Table
+from picsift.store import vectors
+from picsift.store.records import PictureRecord
 from tests.pictures import WHOLE_STRATEGIES, draw, kinds_of, write_kinds
 
 
 @pytest.fixture
 def large(tmp_path, monkeypatch):
-    for module in (cases, choosing, row_cache, shortlist, space):
+    for module in (cases, choosing, row_cache, shortlist):
         monkeypatch.setattr(module, "LARGE", 40)
+    monkeypatch.setattr(space, "SAMPLE", 70)
     for name, value in {"READ": 40, "FEWEST_CELLS": 3, "KEPT": 20, "AT_RANDOM": 2}.items():
         monkeypatch.setattr(shortlist, name, value)
     with picsift.Collection(write_kinds(tmp_path / "many", 50)) as collection:
@@ -66,3 +70,41 @@ def test_one_new_file_goes_to_the_tail_and_a_lost_block_is_made_again(large, lib
     assert "new.png" in [hit.path.name for hit in found[:50]]
     block.write_bytes(b"")
     assert {hit.path for hit in results()[:50]} == {hit.path for hit in found[:50]}
+
+
+def test_a_picture_that_gains_a_feature_gets_a_new_row_and_the_rest_stay(large, library):
+    def row_of(path):
+        search = large.session(weights="colour,text", save=False)
+        [picture] = large._contents.pictures_at([path])
+        known = search._space()
+        return known.codes[locate(known.pictures, [picture])], list(library.rglob("*weighted*.npy"))
+
+    def give_text(pictures):
+        codes = [{RECIPES["text"]: quantise(rng.normal(size=8))} for _ in pictures]
+        records = (
+            PictureRecord(p, 1, 1, None, b"", c) for p, c in zip(pictures, codes, strict=True)
+        )
+        large.library.catalog.add([], list(records))
+
+    rng, hits = np.random.default_rng(0), sorted(large.browse(), key=lambda hit: hit.picture)
+    give_text([hit.picture for hit in hits[:-2]])
+    (before, blocks), (other, _) = row_of(hits[-1].path), row_of(hits[-2].path)
+    draw("discs", 500).save(large.folder / "new.png")
+    large.index()
+    give_text([hits[-1].picture])
+    after, blocks_now = row_of(hits[-1].path)
+    assert blocks_now == blocks != []
+    assert not np.array_equal(after, before)
+    assert np.array_equal(row_of(hits[-2].path)[0], other)
+
+
+def test_vectors_are_read_whole_from_many_stretches(large, monkeypatch):
+    catalog, recipes = large.library.catalog, [RECIPES["shape"], RECIPES["colour"]]
+    pictures = catalog.pictures(large.folder)[::2]
+    plain = {recipe: catalog.vectors(recipe, pictures).codes for recipe in recipes}
+    monkeypatch.setattr(vectors, "STRETCH", 70)
+    moved = vectors.Batch(pictures, [vectors.Span(0, 9, 1000)])
+    for batch in (vectors.Batch(pictures), moved, *catalog.batches(recipes, pictures, 30)):
+        for recipe, (found, codes) in catalog.several(recipes, batch).items():
+            assert np.array_equal(found, batch.pictures)
+            assert np.array_equal(codes, plain[recipe][locate(pictures, found)])
