@@ -14,7 +14,7 @@ import numpy as np
 import picsift
 from benchmarks import common
 from benchmarks.pseudoterminal import PseudoTerminal
-from benchmarks.scale import examples, kind, large
+from benchmarks.scale import kind, large
 from benchmarks.speed import PICSIFT
 from benchmarks.timing import Command, compile_picsift
 from picsift.engine.strategies import STRATEGIES
@@ -25,7 +25,7 @@ Figures = Iterator[tuple[str, float]]
 
 
 def in_python(collection: picsift.Collection) -> Figures:
-    example = examples(collection.folder)[0]
+    example = max((collection.folder / "0000").iterdir())  # of a class with many copies
     for name in (name for name, strategy in STRATEGIES.items() if not strategy.needs_regions):
         session, times = collection.session(like=example, strategy=name, name=name), []
         for _ in range(7):

@@ -17,10 +17,8 @@ def exact(problem: Problem, _: np.random.Generator) -> Doubles:
         earlier, best = best, {}
         for rung in np.unique(errors, return_index=True)[1]:
             for spent, (accepted, bars) in earlier.items():
-                total, offer = (
-                    spent + errors[rung],
-                    (accepted + counts[rung], [*bars, ladder[rung]]),
-                )
+                total = spent + errors[rung]
+                offer = (accepted + counts[rung], [*bars, ladder[rung]])
                 if total <= limit:
                     best[total] = max(best.get(total, offer), offer)
     return np.array(

@@ -70,10 +70,8 @@ def measure(collection: picsift.Collection, truth: Truth) -> dict[str, float]:
         for strategy in ("svm", "auto", "regions"):
             session = collection.session(None, like, unlike, strategy, save=False)
             rest = [hit for hit in session.results() if not session.rating(hit)]
-            wanted, scores = (
-                np.array([h.path.parent == kind for h in rest]),
-                [h.score for h in rest],
-            )
+            wanted = np.array([h.path.parent == kind for h in rest])
+            scores = [h.score for h in rest]
             figures[f"AP, {strategy}"].append(average_precision_score(wanted, scores))
             if strategy == "auto":
                 figures["hinted"].append(session.might_be_in_regions())

@@ -21,8 +21,6 @@ from benchmarks.find import PAGE_SIZE, PAGES
 from picsift.engine.arrays import unit
 from picsift.engine.features import RECIPES
 
-SEARCHES = 10
-
 
 @contextmanager
 def large(
@@ -43,8 +41,12 @@ def kind(path: Path) -> str:
 
 
 def examples(folder: Path) -> list[Path]:
+    """The first and the middle picture of each rare class."""
     real = sorted((folder / "0000").iterdir())
-    return real[:: len(real) // SEARCHES][:SEARCHES]
+    rare = [
+        [p for p in real if kind(p) == name] for name in synthetic.rare_classes(map(kind, real))
+    ]
+    return [members[place] for members in rare for place in (0, len(members) // 2)]
 
 
 def searches(

@@ -1,6 +1,7 @@
 """A collection of any size: real pictures, and links to them whose vectors have noise added."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +17,11 @@ NOISE = 0.6  # of each component's spread over the real pictures
 PER_FOLDER, PER_LEAN_FOLDER = 5000, 100_000
 
 
+def rare_classes(names: Iterable[str]) -> list[str]:
+    """Every fifth. They get no copies, and so are needles in the haystack."""
+    return sorted(set(names))[::5]
+
+
 def mixed(looks: NDArray[np.uint8], count: int, rng: np.random.Generator) -> NDArray[np.uint8]:
     """Miniatures of about the real ones' contrast, of which hardly two are near duplicates."""
     one, other = looks[rng.integers(len(looks), size=(2, count))].astype(np.float32)
@@ -25,11 +31,13 @@ def mixed(looks: NDArray[np.uint8], count: int, rng: np.random.Generator) -> NDA
 def grow(real: picsift.Collection, folder: Path, count: int, *, lean: bool = False) -> None:
     """Fill `folder` in the real collection's library, going on from what it has.
 
-    File number n, `CLASS-n.jpg`, stems from the real picture n modulo their number. If
-    `lean`, only two features are stored, and only the real pictures get a file.
+    The files are `CLASS-n.jpg`: first the real pictures, then noisy copies of all but the rare
+    classes. If `lean`, only two features are stored, and only the real pictures get a file.
     """
     catalog, hits = real.library.catalog, list(real.browse())
     keys = np.array([hit.picture for hit in hits])
+    rare = rare_classes(hit.path.parent.name for hit in hits)
+    common = np.flatnonzero([hit.path.parent.name not in rare for hit in hits])
     vectors = {}
     for recipe in [RECIPES["visual"], RECIPES["colour"]] if lean else catalog.coverage(real.folder):
         found, codes = catalog.vectors(recipe, keys)
@@ -39,7 +47,8 @@ def grow(real: picsift.Collection, folder: Path, count: int, *, lean: bool = Fal
     step = PER_LEAN_FOLDER if lean else PER_FOLDER
     for first in range(catalog.counts(folder)[0], count, step):
         numbers, rng = np.arange(first, min(first + step, count)), np.random.default_rng(first)
-        rows, place = numbers % len(hits), folder / f"{first // step:04}"
+        rows = np.where(numbers < len(hits), numbers, common[numbers % len(common)])
+        place = folder / f"{first // step:04}"
         own = np.where(
             numbers < len(hits), keys[rows], rng.integers(-(2**63), 2**63 - 1, len(rows))
         )

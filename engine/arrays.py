@@ -62,3 +62,9 @@ def locate(ordered: Integers, wanted: ArrayLike) -> Integers:
         return np.full(len(values), -1)
     places = np.minimum(np.searchsorted(ordered, values), len(ordered) - 1)
     return np.where(ordered[places] == values, places, -1)
+
+
+def mid_ranks(values: Doubles) -> Doubles:
+    """Each one's place among all, between 0 and 1. Equal values share theirs."""
+    _, bins, sizes = np.unique(values, return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(sizes) - sizes / 2)[bins] / len(values))

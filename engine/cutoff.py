@@ -41,10 +41,8 @@ class Scored(NamedTuple):
 
 
 def _by_wholes(case: Case, rows: Integers) -> Scored:
-    model, pool = (
-        fit(case.feedback.forgetful()),
-        replace(case, recollection=Recollection([])).pool(rows),
-    )
+    model = fit(case.feedback.forgetful())
+    pool = replace(case, recollection=Recollection([])).pool(rows)
     is_judged = case.match.is_covered[rows] if case.match else np.ones(len(rows), bool)
     return Scored(model(pool), model.held_out(), model.feedback.liked, is_judged)
 
@@ -52,7 +50,8 @@ def _by_wholes(case: Case, rows: Integers) -> Scored:
 def _by_regions(case: Case, rows: Integers) -> Scored | None:
     if case.regions is None or not (model := regions.fit(case.feedback)) or model.wholeness > WHOLE:
         return None
-    is_known, (cosines, _) = case.regions[rows].is_known, case.regions[rows].match(model.direction)
+    own = case.regions[rows]
+    is_known, (cosines, _) = own.is_known, own.match(model.direction)
     usual = np.median(cosines[is_known])
     scores, held_out = (REGION_SCALE * (some - usual) for some in (cosines, model.held_out))
     return Scored(scores, held_out, np.arange(len(held_out)) < model.liked, is_known)
@@ -69,26 +68,18 @@ class Outlook:
         """Only the first so many rows of the space take part."""
         self._case, every = case, np.arange(among)
         self._yes = int((case.ratings[locate(scope, case.said) >= 0] > NEUTRAL).sum())
-        self._scale, scope = (
-            len(case.space.pictures) / among,
-            scope[: np.searchsorted(scope, among)],
-        )
-        scores, held_out, self._liked, is_judged = _by_regions(case, every) or _by_wholes(
-            case, every
-        )
+        self._scale = len(case.space.pictures) / among
+        scope = scope[: np.searchsorted(scope, among)]
+        scored = _by_regions(case, every) or _by_wholes(case, every)
+        scores, held_out, self._liked, is_judged = scored
         self._coverage = float(is_judged[scope].mean()) if len(scope) else 1.0
         rows = scope[case.stars(scope) == NEUTRAL] if case.feedback.is_guiding else scope[:0]
         self._rows = rows[np.argsort(-scores[rows], kind="stable")]
         self._log_odds, self._doubt = np.empty(0), 0.0
         if len(rows) and self._coverage:
             shortfall = case.match.shortfall if case.match else 0.0
-            evidence = (
-                scores[case.is_open(every) & is_judged],
-                held_out,
-                self._liked,
-                shortfall,
-            )
-            odds = relevance.fit_odds(relevance.Evidence(*evidence))
+            crowd = scores[case.is_open(every) & is_judged]
+            odds = relevance.fit_odds(relevance.Evidence(crowd, held_out, self._liked, shortfall))
             self._log_odds, self._doubt = odds(scores[self._rows]), odds.doubt
 
     def cutoff(self, level: float | None, page_size: int) -> Cutoff:
@@ -99,9 +90,8 @@ class Outlook:
         waiting = self._log_odds[self._case.is_open(self._rows)]
         low, high = relevance.count_range(waiting, self._doubt, self._liked)
         left = low, min(round(high / self._coverage), len(waiting))  # the words may find more yet
-        is_dry = relevance.chance(waiting[:page_size]).sum() < POOR_PAGE * min(
-            page_size, len(waiting)
-        )
+        next_page = relevance.chance(waiting[:page_size])
+        is_dry = next_page.sum() < POOR_PAGE * len(next_page)
         is_dry &= len(self._liked) >= MARKS_TO_JUDGE and self._coverage >= ENOUGH
         if self._scale > 1:
             count, low, high = (

@@ -113,8 +113,8 @@ def load(library: Library, file: BinaryIO) -> list[tuple[str, str | None]]:
 
 def _dumped_sorter(library: Library, info: SorterInfo) -> DumpedSorter:
     log = library.sorters.labels(info.name)
-    now = library.lineage.kin([label.picture for label in log], present=True)
-    labels = [(step, kind, _hex(now.get(key, [key])[0]), label) for step, kind, key, label in log]
+    now = library.lineage.current([label.picture for label in log])
+    labels = [(step, kind, _hex(now[key]), label) for step, kind, key, label in log]
     return DumpedSorter(info.name, _text(os.fsencode(info.folder)), info.classes, labels)
 
 
@@ -128,11 +128,9 @@ def _whole_sorter(dumped: DumpedSorter) -> WholeSorter:
 
 def _dumped_weights(library: Library, weighting: Weighting) -> DumpedWeights:
     keys, levels, flags = (some.tolist() for some in library.weightings.judgements(weighting.name))
-    now = library.lineage.kin([key for pair in keys for key in pair], present=True)
-    ones, others = (
-        [_hex(now.get(key, [key])[0]) for key in end] for end in zip(*keys, strict=True)
-    )
-    pairs = list(zip(ones, others, levels, flags, strict=True))
+    now = library.lineage.current([key for pair in keys for key in pair])
+    rows = zip(keys, levels, flags, strict=True)
+    pairs = [(_hex(now[one]), _hex(now[other]), level, flag) for (one, other), level, flag in rows]
     return DumpedWeights(weighting.name, weighting.weights, pairs)
 
 
@@ -169,16 +167,7 @@ def _dumped(library: Library, info: SessionInfo) -> DumpedSession:
 def _whole(session: DumpedSession) -> WholeSession:
     strategy_named(session.strategy)
     steps = [
-        [
-            Event(
-                e.kind,
-                _key(e.picture),
-                e.rating,
-                _raw(e.path),
-                _checked_value(e),
-            )
-            for e in step
-        ]
+        [Event(e.kind, _key(e.picture), e.rating, _raw(e.path), _checked_value(e)) for e in step]
         for step in session.steps
     ]
     folder = Path(os.fsdecode(_raw(session.folder)))
@@ -191,7 +180,7 @@ def _checked_value(event: DumpedEvent) -> str:
         parse(event.value)
     elif event.kind == "cut" and event.value and not math.isfinite(float(event.value)):
         raise ValueError(f"a cut-off is at {event.value}")
-    elif event.kind in ("rated", "example") and event.value:
+    elif event.kind == "rated" and event.value:
         checked_box(event.value)
     return event.value
 

@@ -58,7 +58,7 @@ class History:
                 self.origins[picture] = Origin(len(self.pages) + 1, value)
             else:
                 self.origins.setdefault(picture, Origin(len(self.pages), ""))
-            if kind in ("rated", "example") and value:
+            if kind == "rated" and value:
                 self.boxes[picture] = checked_box(value)
             elif kind == "rated" and rating <= NEUTRAL:
                 self.boxes.pop(picture, None)

@@ -8,7 +8,7 @@ import numpy as np
 from picsift.engine.arrays import Integers, locate
 from picsift.engine.contents import Contents
 from picsift.engine.features import RECIPES
-from picsift.engine.learning.mil.cells import BLOCK, ROW, Regions, Rows, as_rows, fit_whitening
+from picsift.engine.learning.mil.cells import BLOCK, ROW, Records, Regions, as_rows, fit_whitening
 from picsift.engine.learning.whitening import Whitening
 from picsift.engine.progress import Listener, Stage, ignore
 from picsift.engine.space import Space, cache_slot
@@ -22,7 +22,7 @@ MOST_SMALL_BLOCKS = 16
 class Block(NamedTuple):
     name: str
     pictures: Integers
-    rows: Rows
+    rows: Records
 
 
 class Stock(NamedTuple):

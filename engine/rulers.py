@@ -43,13 +43,11 @@ class Rulers:
         if len(new := np.setdiff1d(pictures, self._known)):
             features = available.read(self._library, self._recipes, new)
             order = np.argsort(both := np.concatenate([self._known, new]))
-            self._known, self._rows = (
-                both[order],
-                [
-                    np.vstack([rows, self._parts[name](features[name])])[order]
-                    for name, rows in zip(self.names, self._rows, strict=True)
-                ],
-            )
+            self._known = both[order]
+            self._rows = [
+                np.vstack([rows, self._parts[name](features[name])])[order]
+                for name, rows in zip(self.names, self._rows, strict=True)
+            ]
         return [rows[locate(self._known, pictures)] for rows in self._rows]
 
     def offers(self, rng: np.random.Generator) -> Integers:

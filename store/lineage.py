@@ -41,6 +41,11 @@ class Lineage:
             ).fetchall()
         return {picture: chosen for family, chosen in rows if chosen for picture in family}
 
+    def current(self, pictures: Sequence[int]) -> dict[int, int]:
+        """For each, a version that is present, or else itself."""
+        kin = self.kin(pictures, present=True)
+        return {picture: kin.get(picture, [picture])[0] for picture in pictures}
+
     def edited_away(self, folder: Path, pictures: Sequence[int]) -> list[tuple[bytes, int]]:
         """Paths where one of these pictures was, until an edit left no version of it anywhere."""
         with self._transaction() as connection:

@@ -9,7 +9,7 @@ from scipy.cluster.hierarchy import cophenet, linkage
 from scipy.spatial.distance import pdist
 from sklearn.base import BaseEstimator
 
-from picsift.engine.arrays import Doubles, Floats, Integers
+from picsift.engine.arrays import Doubles, Floats, Integers, mid_ranks
 from picsift.engine.checks import whole_number
 from picsift.errors import InputError
 
@@ -122,11 +122,9 @@ def _levels(heights: Floats, wanted: Integers) -> Integers:
 
 def _binned(levels: Doubles, count: int) -> Integers:
     """From 0 up, by rank. Equal levels stay together, and few enough stay as they are."""
-    values, bins, sizes = np.unique(levels, return_inverse=True, return_counts=True)
-    if len(values) > count:
-        middles = (np.cumsum(sizes) - sizes / 2) / len(levels)
-        bins = np.unique((middles * count).astype(int), return_inverse=True)[1][bins]
-    return bins
+    is_many = len(np.unique(levels)) > count
+    bins = np.floor(mid_ranks(levels) * count) if is_many else levels
+    return np.unique(bins, return_inverse=True)[1]
 
 
 def _distances(column: Column, rows: Integers, metric: str) -> tuple[Floats, float]:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.engine.arrays import Doubles, Floats, Integers
+from picsift.engine.arrays import Doubles, Floats, Integers, mid_ranks
 
 PRIOR = 60.0  # equal weights count as much as so many pairs of pure noise would
 PAIRS_AT_ONCE = 4096
@@ -32,7 +32,9 @@ class Judged:
         cls, parts: Sequence[Floats], spreads: Doubles, pairs: Integers, levels: Doubles
     ) -> Self:
         between = distances(parts, pairs)
-        return cls(parts, spreads, pairs, between, _standard(_ranks(levels)), np.ones(len(pairs)))
+        return cls(
+            parts, spreads, pairs, between, _standard(mid_ranks(levels)), np.ones(len(pairs))
+        )
 
     @property
     def pictures(self) -> int:
@@ -122,26 +124,20 @@ def held_out(judged: Judged, learner: Learner) -> Iterator[tuple[NDArray[np.bool
     for both in combinations_with_replacement(range(learner.groups), 2):
         tested, apart = (ends == both).all(axis=1), ~np.isin(ends, both).any(axis=1)
         trained = apart if apart.mean() >= LEAST_TRAINED else ~tested
-        weights = judged.spreads
         if tested.any():
             weights = learner.fit(replace(judged, trust=trained.astype(float)), None)
-        yield tested, _standard(judged.distances @ weights)[tested]
+            yield tested, _standard(judged.distances @ weights)[tested]
 
 
 def agreement(distances: Doubles, levels: Doubles) -> float:
     """Spearman's correlation of nearness with the levels."""
-    return float(-(_standard(_ranks(distances)) * _standard(_ranks(levels))).mean())
+    return float(-(_standard(mid_ranks(distances)) * _standard(mid_ranks(levels))).mean())
 
 
 def most_telling(candidates: Doubles, draws: Doubles) -> int:
     """The pair on whose distance the plausible weights disagree most."""
     guesses = (candidates - 1) @ draws.T
     return int((guesses / (guesses.std(axis=0) + 1e-9)).var(axis=1).argmax())
-
-
-def _ranks(values: Doubles) -> Doubles:
-    _, bins, sizes = np.unique(values, return_inverse=True, return_counts=True)
-    return np.asarray((np.cumsum(sizes) - sizes / 2)[bins])
 
 
 def _standard(values: Doubles) -> Doubles:

@@ -10,9 +10,8 @@ from picsift.engine.learning.transduction import Guesses, margins
 RIDGE = 0.1
 ROWS_AT_ONCE = 512
 BINS = 20
-STRANGEST = (
-    0.01  # a picture that is further from the sample than all but this share of it is doubted
-)
+# A picture that is further from the sample than all but this share of it is doubted.
+STRANGEST = 0.01
 
 
 class Pupil:

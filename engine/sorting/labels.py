@@ -115,11 +115,8 @@ class Labels:
         """The folder's own, unless another folder's sorter has that."""
         folder = self._contents.folder
         for name in numbered(" ".join(printable(folder.name).split())[:100] or "sorter"):
-            if (
-                name not in known
-                or known[name].folder == folder
-                or self._has_moved_here(known[name])
-            ):
+            other = known.get(name)
+            if not other or other.folder == folder or self._has_moved_here(other):
                 break
         return name
 

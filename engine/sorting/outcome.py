@@ -70,10 +70,8 @@ class Sorting:
                 guesses.confidence[is_open], self.max_error
             )
         self._is_accepted = is_open & is_accepted
-        self.accepted, self.guessed = (
-            pictures[self._is_accepted],
-            guesses.classes[self._is_accepted],
-        )
+        self.accepted = pictures[self._is_accepted]
+        self.guessed = guesses.classes[self._is_accepted]
         """As before any audit's corrections."""
         self.correct({})
 
@@ -122,10 +120,8 @@ class Sorting:
     def correct(self, answers: Mapping[int, str]) -> None:
         """By an audit. Only the wrong ones leave the accepted, so a bound still holds."""
         self.classes = list(self._taught.classes)
-        self._labels, self._confidence = (
-            self._guesses.classes.copy(),
-            self._guesses.confidence.copy(),
-        )
+        self._labels = self._guesses.classes.copy()
+        self._confidence = self._guesses.confidence.copy()
         self._statuses = np.where(self._is_accepted, ACCEPTED, UNSURE)
         self._take_in(self.given)
         was = {picture: verdict[0] for picture in answers if (verdict := self.of(picture))}
@@ -133,13 +129,10 @@ class Sorting:
 
     def _take_in(self, labels: Mapping[int, str]) -> None:
         self.classes += sorted({*labels.values()} - {*self.classes})
-        rows, numbers = (
-            locate(self.pictures, list(labels)),
-            {name: n for n, name in enumerate(self.classes)},
-        )
-        self._labels[rows[rows >= 0]] = np.array([numbers[name] for name in labels.values()])[
-            rows >= 0
-        ]
+        rows = locate(self.pictures, list(labels))
+        numbers = {name: n for n, name in enumerate(self.classes)}
+        given = np.array([numbers[name] for name in labels.values()])
+        self._labels[rows[rows >= 0]] = given[rows >= 0]
         self._confidence[rows[rows >= 0]], self._statuses[rows[rows >= 0]] = 1, GIVEN
 
     def _verdict(self, row: int) -> tuple[str, float, str]:

@@ -111,8 +111,7 @@ def from_sessions(contents: Contents, names: Sequence[str]) -> Found:
     for name in names:
         ratings = History(store.steps(store.named(name).id), {}).ratings
         liked = [picture for picture, stars in ratings.items() if stars > NEUTRAL]
-        now = contents.library.lineage.kin(liked, present=True)
-        if not (here := contents.paths(now.get(picture, [picture])[0] for picture in liked)):
+        if not (here := contents.paths(contents.library.lineage.current(liked).values())):
             raise InputError(f"The session '{name}' has no yes in {contents.folder}. Leave it out.")
         labels += [(picture, class_name(name)) for picture in here]
     return Found(labels, [])

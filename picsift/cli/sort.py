@@ -107,24 +107,18 @@ def run(
                     f"{out} is an input, which picsift never replaces. Choose another."
                 )
             classes.check(collection.folder, out, link=link, force=force)
-        if (
-            name is None
-            or is_taught
-            or suggest
-            or ((one := collection.sorter(name)).is_at_home and one.labels)
-        ):
-            update(collection, jobs)
         sorter = collection.sorter(name)
+        if name is None or is_taught or suggest or (sorter.is_at_home and sorter.labels):
+            update(collection, jobs)
+            sorter = collection.sorter(name)  # it may only now be seen to have moved here
         if not (sorter.labels or is_taught or suggest):
             raise InputError(
                 f"The sorter '{sorter.name}' has no labels. `--suggest 30` names pictures to "
-                "label. "
-                "To use another, give its --name; `picsift sort` lists them."
+                "label. To use another, give its --name; `picsift sort` lists them."
             )
-        for remark in (
-            sorter.load(labels, subfolders=subfolders, sessions=sessions) if is_taught else ()
-        ):
-            say(remark)
+        if is_taught:
+            for remark in sorter.load(labels, subfolders=subfolders, sessions=sessions):
+                say(remark)
         if suggest:
             print_paths([hit.path for hit in sorter.suggest(suggest)])
             return
@@ -184,16 +178,13 @@ def _report(sorter: "Sorter", sorting: "Sorting", *, as_json: bool, as_table: bo
             )
     for name, cost, share in sorting.stages:
         say(f"{share:.0%} settled by {name}{f', at {cost:.1f} ms each' if cost else ''}.")
-    if copies := sorting.contents.library.catalog.counts(sorting.contents.folder)[0] - len(
-        sorting.pictures
-    ):
+    files, _ = sorting.contents.library.catalog.counts(sorting.contents.folder)
+    if copies := files - len(sorting.pictures):
         say(f"Counts and errors are of pictures, and leave out {plural(copies, 'identical file')}.")
     if lone := sorter.lone_classes():
         say(f"Only one example of: {', '.join(lone)}. More would help.")
-    say(
-        f"'{sorter.name}': "
-        f"{', '.join(f'{n:,} {status}' for status, n in reversed(totals.items()))}."
-    )
+    summary = ", ".join(f"{count:,} {status}" for status, count in reversed(totals.items()))
+    say(f"'{sorter.name}': {summary}.")
     say(statement(sorting, audit))
     if audit.bound is not None and audit.bound > audit.max_error:
         say("Label more, which also makes these answers teach. Then audit anew.")

@@ -74,11 +74,9 @@ def test_a_bag_maps_to_its_nearest_instance_under_each_prototypes_scales():
 def test_only_transduction_puts_the_line_in_the_gap():
     along = np.linspace(-2, 2, 40)
     unlabelled = np.vstack([np.column_stack([along, 0 * along + side]) for side in (1, -1)])
-    rows, known, costs = (
-        np.vstack([[[-0.7, 1], [0.7, -1]], unlabelled]),
-        [True, False],
-        np.full(2, 9),
-    )
+    rows = np.vstack([[[-0.7, 1], [0.7, -1]], unlabelled])
+    known = [True, False]
+    costs = np.full(2, 9)
     kernel, truth = rows @ rows.T, np.arange(80) < 40
     plain = fit_svm(kernel[:2, :2], np.array(known), costs)(kernel[2:, :2])
     assert plain == pytest.approx(

@@ -130,10 +130,8 @@ with picsift.Collection(folder, library) as collection:
 def test_two_users_share_a_library_and_keep_their_own_sessions():
     with tempfile.TemporaryDirectory() as scratch:
         os.chmod(scratch, 0o755)
-        folder, library = (
-            write_kinds(Path(scratch, "pictures"), per_kind=2),
-            Path(scratch, "library"),
-        )
+        folder = write_kinds(Path(scratch, "pictures"), per_kind=2)
+        library = Path(scratch, "library")
         library.mkdir()
         os.chown(library, 0, 4000)
         library.chmod(0o770)

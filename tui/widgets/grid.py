@@ -156,10 +156,8 @@ class Grid(Widget):
 
     def _tile_line(self, shown: Screenful, place: int, y: int) -> list[Segment]:
         layout, drawing = shown.layout, shown.drawings[place]
-        tile, frame = (
-            layout.region(place),
-            self._curator.frame(shown.hits[place], shown.first + place),
-        )
+        tile = layout.region(place)
+        frame = self._curator.frame(shown.hits[place], shown.first + place)
         if y == tile.bottom - 1:
             return frame.caption(tile.width)
         if y == tile.y and layout.has_top:

@@ -20,7 +20,7 @@ BLOCK, AT_ONCE = 4096, 64
 NO_MATCH = -1.0
 
 Box = tuple[float, float, float, float]
-Rows = NDArray[Any]
+Records = NDArray[Any]
 
 BOXES: list[Box] = [
     (left / GRID, top / GRID, (left + size) / GRID, (top + size) / GRID)
@@ -59,7 +59,7 @@ def fit_whitening(codes: Codes) -> Whitening:
     return replace(fitted, basis=np.pad(fitted.basis, [(0, 0), (0, WIDTH - fitted.basis.shape[1])]))
 
 
-def as_rows(codes: Codes, whitening: Whitening) -> Rows:
+def as_rows(codes: Codes, whitening: Whitening) -> Records:
     """With the whitened length of each window, which is all that is not linear in a cosine."""
     rows = np.zeros(len(codes), ROW)
     rows["codes"] = codes.reshape(rows["codes"].shape)
@@ -74,7 +74,7 @@ def as_rows(codes: Codes, whitening: Whitening) -> Rows:
 class Regions:
     """Of some pictures, in their order."""
 
-    blocks: Sequence[Rows]
+    blocks: Sequence[Records]
     whitening: Whitening
     places: Integers
     """The block's number times `BLOCK`, plus the row in it; or -1 for a picture that has none."""
@@ -122,7 +122,7 @@ class Regions:
             best[rows], windows[rows] = step * cosines.max(axis=1), cosines.argmax(axis=1)
         return best, windows
 
-    def _batches(self) -> Iterator[tuple[Integers, Rows]]:
+    def _batches(self) -> Iterator[tuple[Integers, Records]]:
         order = np.argsort(self.places)
         edges = np.searchsorted(self.places[order], BLOCK * np.arange(len(self.blocks) + 1))
         for block, first, last in zip(self.blocks, edges, edges[1:], strict=False):

@@ -75,10 +75,8 @@ class DDTSVM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._mapping = BagMapping.fit(found, labelled)
         sides = [labels == side for side in range(len(classes) == 2, len(classes))]
         if self.reduce:
-            table, stage = (
-                self._mapping(labelled),
-                Stage(listener, "Reducing", len(sides), "classes"),
-            )
+            table = self._mapping(labelled)
+            stage = Stage(listener, "Reducing", len(sides), "classes")
             kept = sorted(
                 {n for side in stage.each(sides) for n in reduct(table, side, self.delta)}
             )
@@ -90,10 +88,8 @@ class DDTSVM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self._gamma = 0.5 / max(self._rows.var(axis=0).sum(), 1e-9)
         kernel = rbf_kernel(self._rows, gamma=self._gamma)
         self.C_ = self.C or _best_cost(kernel, labels, sides)
-        costs, stage = (
-            np.full(len(known), self.C_),
-            Stage(listener, "Training", len(sides), "classes"),
-        )
+        costs = np.full(len(known), self.C_)
+        stage = Stage(listener, "Training", len(sides), "classes")
         self._machines = [
             fit_tsvm(kernel, side, costs, share, UNLABELLED_WEIGHT * self.C_)
             for side, share in zip(stage.each(sides), shares[-len(sides) :], strict=True)
