@@ -50,8 +50,13 @@ def largest(scores: Floats, count: int) -> Integers:
     """Positions of the `count` highest scores, best first; equal scores keep their order."""
     if count <= 0:
         return np.empty(0, np.int64)
-    floor = np.partition(scores, -count)[-count] if count < len(scores) else -np.inf
+    # The best of a sample are no better than the best of all, and far quicker to find.
+    sample = scores[::8] if len(scores) > 64 * count else scores
+    floor = np.partition(sample, -count)[-count] if count < len(sample) else -np.inf
     contenders = np.flatnonzero(scores >= floor)
+    if len(contenders) > count:
+        near = scores[contenders]
+        contenders = contenders[near >= np.partition(near, -count)[-count]]
     return contenders[np.argsort(-scores[contenders], kind="stable")[:count]]
 
 

@@ -52,10 +52,10 @@ def read(
     features = {}
     for name, recipe in wanted.items():
         if name in FACTS:
-            features[name] = _in_rows(batch.pictures, *library.facts.values(name, batch.pictures))
+            features[name] = in_rows(batch.pictures, *library.facts.values(name, batch.pictures))
         else:
             keys, codes = found[recipe]
-            features[name] = _in_rows(batch.pictures, keys, _decoded(recipe, codes))
+            features[name] = in_rows(batch.pictures, keys, _decoded(recipe, codes))
     return features
 
 
@@ -82,7 +82,7 @@ def _decoded(recipe: str, codes: Codes) -> Values:
     return codes.ravel().view(as_type) if as_type else unit(codes)
 
 
-def _in_rows(pictures: Integers, found: Integers, values: Values) -> Values:
+def in_rows(pictures: Integers, found: Integers, values: Values) -> Values:
     gap = np.nan if values.dtype == np.float64 else 0
     rows = np.full((len(pictures), *values.shape[1:]), gap, values.dtype)
     rows[locate(pictures, found)] = values

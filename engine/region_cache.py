@@ -73,16 +73,17 @@ class RegionCache:
         for number, batch in enumerate(catalog.batches([RECIPE], new, BLOCK)):
             stage.report(number * BLOCK)
             found, codes = catalog.vectors(RECIPE, batch)
-            name, rows = self._library.matrices.write_block(
-                *slot, as_rows(codes, stock.whitening), np.arange(len(found))
-            )
-            blocks.append(Block(name, found, rows))
+            blocks.append(self._block(slot, found, as_rows(codes, stock.whitening)))
             self._write(slot, stock._replace(blocks=blocks))
         places = np.full(len(space.pictures), -1)
         for number, block in enumerate(blocks):
             rows = locate(space.pictures, block.pictures)
             places[rows[rows >= 0]] = number * BLOCK + np.flatnonzero(rows >= 0)
         return Regions([block.rows for block in blocks], stock.whitening, places)
+
+    def _block(self, slot: tuple[Path, str], pictures: Integers, rows: Records) -> Block:
+        name, mapped = self._library.matrices.write_block(*slot, len(rows), lambda: [rows])
+        return Block(name, pictures, mapped)
 
     def _read(self, slot: tuple[Path, str]) -> Stock | None:
         matrices = self._library.matrices

@@ -25,7 +25,7 @@ from picsift.store.vectors import Batch
 
 SAMPLE, STILL_SHARED = 4096, 0.75
 NO_GAPS = np.empty((0, 2), np.int64)
-CACHE_VERSION = 2  # raise it when the blend, or what is kept of it, changes
+CACHE_VERSION = 3  # raise it when the blend, or what is kept of it, changes
 
 
 class Lens(NamedTuple):
@@ -71,14 +71,15 @@ def load_space(library: Library, folder: Path, lens: Lens, listener: Listener) -
     contents = repr([[some[name] for name in ("colour", *weights)] for some in coverages.values()])
 
     slot = cache_slot(folder, lens, "weighted" if lens.weights else "usual")
-    cache = RowCache(library, slot, available.stored(recipes), has_cells=True)
+    cache = RowCache(library, slot, available.stored(recipes))
     kept, notes = cache.read()
     kept = kept if str(notes.get("method")) == method else None
     blend = Blend.from_arrays(notes, weights) if kept else None
     if not (kept and blend) or str(notes["contents"]) != contents:
         each = [catalog.pictures(place, gone_too=is_home) for place, is_home in places.items()]
         pictures = np.unique(np.concatenate(each)) if len(each) > 1 else each[0]
-        is_complete = all(least[name] == 1 for name in weights)
+        is_as_counted = catalog.revision() == revision  # or an indexer is at work
+        is_complete = is_as_counted and all(least[name] == 1 for name in weights)
         gaps = NO_GAPS if is_complete else catalog.gaps(available.stored(recipes), pictures)
         stale = _filled(notes["gaps"] if kept else NO_GAPS, gaps, pictures)
         if not (kept and blend and _stands_for(notes["sample"], pictures, stale)):
@@ -90,9 +91,8 @@ def load_space(library: Library, folder: Path, lens: Lens, listener: Listener) -
             return quantise(blended(available.read(library, recipes, some)))
 
         kept = cache.extended(kept, pictures, make, listener, stale)
-        if catalog.revision() == revision:  # otherwise `contents` may not say what was read
-            labels = {"method": method, "contents": contents, "gaps": gaps}
-            cache.write(kept, blend.to_arrays() | labels | {"sample": notes["sample"]})
+        labels = {"method": method, "contents": contents if is_as_counted else "", "gaps": gaps}
+        cache.write(kept, blend.to_arrays() | labels | {"sample": notes["sample"]})
     return Space(kept.pictures, kept.codes, blend, lens, recipes, shares[folder])
 
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.engine import phrases
-from picsift.engine.arrays import Codes, Floats, Integers, largest, locate, project
+from picsift.engine import available, phrases
+from picsift.engine.arrays import Codes, Floats, largest, locate, project
 from picsift.engine.contents import Contents
 from picsift.engine.features import RECIPES
 from picsift.engine.features.models import WORD_MODEL
@@ -19,7 +19,6 @@ from picsift.errors import InputError
 from picsift.store.vectors import Batch
 
 AVERSION = 0.5  # how much "not" counts beside what is wanted
-BEST = 2000
 GOOD_MATCH = 0.09  # a cosine that the best few pictures reach when the thing is there at all
 
 
@@ -29,7 +28,6 @@ class Match(NamedTuple):
     is_covered: NDArray[np.bool_]
     shortfall: float
     """By how much the best pictures miss a good match."""
-    best: Integers
 
 
 class Words:
@@ -92,13 +90,13 @@ class Words:
                 worst = deviations[:, -len(unwanted) :].max(axis=1)
                 values[rows] -= AVERSION * np.logaddexp(0, 2 * worst)
             values[~is_covered] = values[rows].mean()
-        return Match(values, is_covered, shortfall, largest(values, BEST))
+        return Match(values, is_covered, shortfall)
 
     def _texts_of(self, space: Space) -> Kept:
         """The `text` vectors that its pictures have, read only as far as they are not cached."""
         library, recipe = self._contents.library, RECIPES["text"]
         slot = cache_slot(self._contents.folder, space.lens, recipe.replace("/", "-"))
-        cache = RowCache(library, slot, [recipe], has_cells=False)
+        cache = RowCache(library, slot, [recipe])
         known = self._texts or cache.read()[0]
         if known and np.array_equal(known.pictures, space.pictures):
             return known
@@ -108,7 +106,7 @@ class Words:
             return known
 
         def make(some: Batch) -> Codes:
-            return library.catalog.vectors(recipe, some).codes
+            return available.in_rows(some.pictures, *library.catalog.vectors(recipe, some))
 
         if not len(pictures):
             return Kept(pictures, np.empty((0, 0), np.int8))
@@ -122,5 +120,5 @@ class Words:
 
 def _cosines(codes: Codes | Table, directions: Floats) -> Floats:
     if isinstance(codes, Table):
-        return codes.cosines(directions)
+        return np.column_stack([codes.project(direction) for direction in directions])
     return project(codes, directions.T)

@@ -3,7 +3,7 @@ passed over, since the work that it would save can be done again.
 """
 
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -74,18 +74,20 @@ class Matrices:
         return None
 
     def write_block(
-        self, folder: Path, kind: str, rows: NDArray[Any], order: NDArray[Any]
+        self, folder: Path, kind: str, length: int, chunks: Callable[[], Iterable[NDArray[Any]]]
     ) -> tuple[str, NDArray[Any]]:
-        """These rows of an array, for good. Returns their name, and them, mapped if that can be."""
+        """So many rows, for good. Returns their name, and them, mapped if that can be."""
         name = os.urandom(6).hex()
         path = self._path(folder, f"{kind}.{name}", "npy")
         with suppress(OSError), _writing(path) as scratch, scratch.open("wb") as file:
-            header = np.lib.format.header_data_from_array_1_0(rows)
-            np.lib.format.write_array_header_1_0(file, header)
-            for start in range(0, len(order), 4096):
-                file.write(rows[order[start : start + 4096]].tobytes())
+            for chunk in chunks():
+                if not file.tell():
+                    header = np.lib.format.header_data_from_array_1_0(chunk)
+                    whole = {"shape": (length, *chunk.shape[1:]), "fortran_order": False}
+                    np.lib.format.write_array_header_1_0(file, header | whole)
+                file.write(chunk.tobytes())
         mapped = self.read_block(folder, kind, name)
-        return name, rows[order] if mapped is None else mapped
+        return name, np.concatenate([*chunks()]) if mapped is None else mapped
 
     def prune_blocks(self, folder: Path, kind: str, kept: Collection[str]) -> None:
         with suppress(OSError):

@@ -147,8 +147,9 @@ class Catalog(Vectors):
         """Every present path of these pictures, sorted."""
         if not len(pictures):
             return {}
+        revision = self.revision()
         with self._transaction() as connection:
-            rows = self._places.files(connection, pictures)
+            rows = self._places.files(connection, revision, pictures)
         paths: dict[int, list[bytes]] = {}
         start = os.fsencode(folder).rstrip(b"/") + b"/"
         for picture, path, is_present in sorted(rows):

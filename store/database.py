@@ -70,6 +70,7 @@ class Database:
         self._migrations = migrations
         self._private = private
         self._is_current = False
+        self._checked_at: bytes | None = None
         self._answers: tuple[bytes, dict[tuple[str, str], list[Any]]] = b"", {}
 
     def check(self) -> None:
@@ -86,7 +87,9 @@ class Database:
             if write:
                 locks.restamp(self._path)
             with self._attached(self._path, write=write) as connection:
-                self._version(connection)  # a newer picsift may have migrated it meanwhile
+                if (stamp := locks.stamp(self._path)) != self._checked_at:
+                    self._version(connection)  # a newer picsift may have migrated it meanwhile
+                    self._checked_at = stamp
                 yield connection
 
     def ask(self, query: str, *parameters: object) -> list[Any]:

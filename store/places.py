@@ -16,16 +16,16 @@ class Places:
     """The row numbers of each picture's files, for as long as the catalogue stays the same."""
 
     def __init__(self) -> None:
-        self._revision: object = None
+        self._revision = ""
         self._scans = 0
         self._index: tuple[Keys, Keys] | None = None
 
     def files(
-        self, connection: Connection, pictures: Sequence[int] | Keys
+        self, connection: Connection, revision: str, pictures: Sequence[int] | Keys
     ) -> list[tuple[int, bytes, bool]]:
         """Each one's picture and path, and whether it is there and readable."""
         keys = np.unique(np.asarray(pictures, np.int64))
-        if len(keys) <= FEW and (index := self._index_if_it_pays(connection)):
+        if len(keys) <= FEW and (index := self._index_if_it_pays(connection, revision)):
             starts, ends = (np.searchsorted(index[0], keys, side) for side in ("left", "right"))
             numbers = [n for a, b in zip(starts, ends, strict=True) for n in index[1][a:b].tolist()]
             listed = ", ".join(map(str, [-1, *numbers]))
@@ -39,8 +39,7 @@ class Places:
         query = f"SELECT {COLUMNS} FROM files SEMI JOIN wanted USING (picture)"
         return connection.execute(query).fetchall()
 
-    def _index_if_it_pays(self, connection: Connection) -> tuple[Keys, Keys] | None:
-        [(revision,)] = connection.execute("FROM revision").fetchall()
+    def _index_if_it_pays(self, connection: Connection, revision: str) -> tuple[Keys, Keys] | None:
         if revision != self._revision:
             self._revision, self._scans, self._index = revision, 0, None
         self._scans += 1

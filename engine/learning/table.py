@@ -1,4 +1,4 @@
-"""Many rows of codes, kept in cells of like rows, so that a search need read only a few cells."""
+"""More rows of codes than should be loaded, and a quick scan of them all."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from picsift.engine.arrays import Codes, Floats, Integers, largest, quantise, unit
+from picsift.engine.arrays import Codes, Floats, Integers, largest, quantise
+from picsift.engine.parallel import side_by_side, stretches
 
-MOST_CELLS, ROWS_A_CELL, ROUNDS = 2048, 40, 6
+ROWS_AT_ONCE = 65536
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,10 +19,9 @@ class Table:
     slots: NDArray[np.int32]
     body: Codes
     tail: Codes
-    """Rows that came later, and are in no cell."""
-    centres: Floats
-    edges: Integers
-    """Where each cell starts in the body, and where the last ends."""
+    """Rows that came later."""
+    scales: Floats
+    """By slot: what brings its row to length one."""
 
     def __len__(self) -> int:
         return len(self.slots)
@@ -40,57 +40,47 @@ class Table:
     def select(self, rows: Integers) -> "Table":
         return replace(self, slots=self.slots[rows])
 
-    def cosines(self, directions: Floats) -> Floats:
-        """Of every row, with each direction rounded to bytes."""
-        return _cosines([self.body, self.tail], directions)[self.slots]
+    def project(self, direction: Floats) -> Floats:
+        """Each row at length one, times the direction, which is rounded to bytes."""
+        return self._by_slot(direction)[self.slots]
 
-    def best(
-        self,
-        merits: Floats,
-        direction: Floats,
-        read: int,
-        count: int,
-        among: NDArray[np.bool_] | None,
-    ) -> Integers:
-        """About so many rows are `read`, from the cells of most merit. Returns those nearest to
-        the direction.
-        """
-        order = np.argsort(-merits)
-        cells = order[: np.searchsorted(np.cumsum(np.diff(self.edges)[order]), read) + 1]
-        spans = [slice(self.edges[cell], self.edges[cell + 1]) for cell in cells]
-        parts = [*(self.body[span] for span in spans), self.tail]
-        rows = np.concatenate([*(self._rows[span] for span in spans), self._rows[len(self.body) :]])
-        cosines = _cosines(parts, direction[None])[:, 0]
-        is_offered = rows >= 0 if among is None else (rows >= 0) & among[rows]
-        return rows[is_offered][largest(cosines[is_offered], count)].astype(np.int64)
+    def best(self, direction: Floats, count: int, bonuses: Floats | None = None) -> Integers:
+        """The rows with the most of `project`, plus their bonus."""
+        if bonuses is not None:
+            return largest(self.project(direction) + bonuses, count)
+        values = self._by_slot(direction)  # which saves putting all in order
+        values[self._unused] = -np.inf
+        return self._rows[largest(values, min(count, len(self)))].astype(np.int64)
+
+    def _by_slot(self, direction: Floats) -> Floats:
+        import numkong
+
+        codes, step = quantise(direction), np.abs(direction).max() / 127
+        values = np.empty(len(self.scales), np.float32)
+
+        def scan(slots: slice) -> None:
+            is_late = slots.start >= len(self.body)
+            dots = numkong.cdist(
+                codes[None], self.tail if is_late else self.body[slots], "dot", out_dtype="float32"
+            )
+            np.multiply(np.asarray(dots)[0], step * self.scales[slots], out=values[slots])
+
+        late = [slice(len(self.body), None)] if len(self.tail) else []
+        list(side_by_side(scan, stretches(len(self.body), ROWS_AT_ONCE) + late))
+        return values
 
     @cached_property
     def _rows(self) -> NDArray[np.int32]:
         """By slot; -1 where a row has gone."""
-        rows = np.full(len(self.body) + len(self.tail), -1, np.int32)
+        rows = np.full(len(self.scales), -1, np.int32)
         rows[self.slots] = np.arange(len(self), dtype=np.int32)
         return rows
 
-
-def _cosines(parts: list[Codes], directions: Floats) -> Floats:
-    import numkong
-
-    gaps = (numkong.cdist(part, quantise(directions), "angular") for part in parts if len(part))
-    return np.concatenate([np.subtract(1, np.asarray(some), dtype=np.float32) for some in gaps])
+    @cached_property
+    def _unused(self) -> Integers:
+        return np.flatnonzero(self._rows < 0)
 
 
-def fit_centres(codes: Codes) -> Floats:
-    """By spherical k-means on the first rows."""
-    count = min(int(len(codes) ** 0.5), MOST_CELLS)
-    sample = unit(codes[: count * ROWS_A_CELL])
-    centres = sample[:count]
-    for _ in range(ROUNDS):
-        sums = 1e-3 * centres
-        np.add.at(sums, cells_of(sample, centres), sample)
-        centres = unit(sums)
-    return centres
-
-
-def cells_of(codes: NDArray[np.number], centres: Floats) -> Integers:
-    batches = (codes[start : start + 512].astype(np.float32) for start in range(0, len(codes), 512))
-    return np.concatenate([(batch @ centres.T).argmax(axis=1) for batch in batches])
+def scales_of(codes: Codes) -> Floats:
+    squares = np.einsum("ij,ij->i", codes, codes, dtype=np.float32)
+    return np.asarray(1 / np.sqrt(np.maximum(squares, 1)), np.float32)

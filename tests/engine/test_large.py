@@ -1,13 +1,17 @@
 """What only a large folder gets, on a small one with the limits lowered."""
 
+import shutil
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import picsift
 from picsift.engine import cases, choosing, row_cache, shortlist, space
-from picsift.engine.arrays import locate, quantise, unit
+from picsift.engine.arrays import largest, locate, quantise, unit
 from picsift.engine.features import RECIPES
-from picsift.engine.learning.table import Table
+from picsift.engine.learning.table import Table, scales_of
 from picsift.store import vectors
 from picsift.store.records import PictureRecord
 from tests.pictures import WHOLE_STRATEGIES, draw, kinds_of, write_kinds
@@ -18,23 +22,52 @@ def large(tmp_path, monkeypatch):
     for module in (cases, choosing, row_cache, shortlist):
         monkeypatch.setattr(module, "LARGE", 40)
     monkeypatch.setattr(space, "SAMPLE", 70)
-    for name, value in {"READ": 40, "FEWEST_CELLS": 3, "KEPT": 20, "AT_RANDOM": 2}.items():
+    for name, value in {"KEPT": 20, "AT_RANDOM": 2}.items():
         monkeypatch.setattr(shortlist, name, value)
     with picsift.Collection(write_kinds(tmp_path / "many", 50)) as collection:
         collection.index()
         yield collection
 
 
-def test_a_table_reads_like_its_array_and_offers_the_nearest_of_its_best_cells_and_its_tail():
+def test_a_table_reads_like_its_array_and_scans_its_body_and_its_tail(monkeypatch):
+    monkeypatch.setattr("picsift.engine.learning.table.ROWS_AT_ONCE", 7)
     rng = np.random.default_rng(0)
     codes, slots = quantise(rng.normal(size=(50, 64))), rng.permutation(50)[:45].astype(np.int32)
-    table = Table(slots, codes[:40], codes[40:], np.zeros((4, 64)), np.arange(0, 41, 10))
+    table = Table(slots, codes[:40], codes[40:], scales_of(codes))
     assert np.array_equal(table[:], codes[slots])
     assert np.array_equal(table.select(np.array([7, 3]))[np.array([1])], codes[slots[[3]]])
-    direction, among = unit(codes[45]), np.arange(45) % 2 == 0
-    read = np.flatnonzero(np.isin(slots // 10, [1, 3, 4]) & among)
-    nearest = read[np.argsort(-unit(codes[slots[read]]) @ direction)]
-    assert np.array_equal(table.best(np.array([0, 2, 1, 3]), direction, 15, 5, among), nearest[:5])
+    direction, bonuses = 3 * unit(codes[45]), rng.normal(size=45).astype(np.float32)
+    plain = unit(codes[slots]) @ direction
+    assert table.project(direction) == pytest.approx(plain, abs=1e-5)
+    assert np.array_equal(table.best(direction, 99), np.argsort(-plain))
+    assert np.array_equal(table.best(direction, 5, bonuses), np.argsort(-plain - bonuses)[:5])
+
+
+@given(st.lists(st.integers(0, 9), max_size=200), st.integers(0, 12))
+def test_the_largest_are_those_of_a_stable_sort(values, count):
+    scores = np.array(values, np.float32)
+    assert np.array_equal(largest(scores, count), np.argsort(-scores, kind="stable")[:count])
+
+
+def test_a_library_that_can_keep_no_cache_still_searches(large, library):
+    like = large.folder / "discs/00.png"
+    expected = large.session(like=like, save=False).results(9)
+    shutil.rmtree(library / "cache/matrices")
+    (library / "cache/matrices").touch()
+    with picsift.Collection(large.folder) as again:
+        assert again.session(like=like, save=False).results(9) == expected
+
+
+def test_a_matrix_made_beside_an_indexer_is_kept_and_built_on(large, library):
+    shutil.rmtree(library / "cache/matrices")
+
+    def commit(_):
+        large.library.catalog.add([], [])
+
+    space.load_space(large.library, large.folder, space.Lens(), commit)
+    [block] = library.glob("cache/matrices/*.npy")
+    space.load_space(large.library, large.folder, space.Lens(), commit)
+    assert list(library.glob("cache/matrices/*.npy")) == [block]
 
 
 @pytest.mark.parametrize("strategy", WHOLE_STRATEGIES)
