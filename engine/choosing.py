@@ -50,6 +50,8 @@ class Chooser:
         """`seen` are sorted rows."""
         case, rows = self.case, self._candidates(seen, count)
         unseen = np.flatnonzero(locate(seen, rows) < 0)
+        known = unseen[locate(case.space.blank, rows[unseen]) < 0]
+        unseen = known if len(known) else unseen
         picks, scores, reasons = self.strategy.pick(
             case.pool(rows), case.feedback, unseen, count, rng
         )
@@ -67,7 +69,8 @@ class Chooser:
         return self._rows if self.is_exact else shortlist(self.case, self._rows, seen, count)
 
     def _score(self, rows: Integers) -> Floats:
-        return self.strategy.score(self.case.pool(rows), self.case.feedback)
+        scores = self.strategy.score(self.case.pool(rows), self.case.feedback)
+        return np.where(locate(self.case.space.blank, rows) < 0, scores, 0)
 
     def _boxes(self, pictures: Integers) -> list[Box | None]:
         pool = self.case.pool(locate(self.case.space.pictures, pictures))

@@ -91,6 +91,8 @@ class Collection:
                 self.folder, self.library, progress or ignore, on_commit, device, cluster
             )
             report = indexer.run(jobs, text=bool(text))
+            if self._inherit_subscriptions():
+                indexer.run(jobs)
             if self.count():
                 space = self._contents.refresh(progress or ignore)  # here, where it shows progress
                 if space and space.shares["regions"]:
@@ -103,6 +105,16 @@ class Collection:
                 "with no network."
             )
         return report
+
+    def _inherit_subscriptions(self) -> bool:
+        """A folder that has moved goes on getting words and regions. Says if that is news."""
+        extras = self.library.extras
+        features = extras.stranded() - extras.subscribed(self.folder)
+        coverage = available.coverage(self.library, self.folder, RECIPES) if features else {}
+        inherited = [name for name in features if 2 * coverage[name].pictures > self.count()]
+        for feature in inherited:
+            extras.subscribe(self.folder, feature)
+        return bool(inherited)
 
     def require_pictures(self) -> None:
         """Raise, with the cause, unless some picture in the folder is indexed."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from picsift.engine import weights as weighting
 from picsift.engine.progress import Listener, ignore
@@ -17,6 +17,7 @@ from picsift.store.library import Library
 from picsift.wording import from_printable
 
 StrPath = str | os.PathLike[str]
+AnyPath = TypeVar("AnyPath", bound=StrPath)
 
 # While indexing runs, the space is rebuilt only once the folder has grown by this factor.
 GROWTH = 1.25

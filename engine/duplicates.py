@@ -2,6 +2,7 @@
 
 import io
 import itertools
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -39,7 +40,15 @@ class Duplicates:
 
 def find_duplicates(contents: Contents, listener: Listener) -> Duplicates:
     copies = contents.paths(contents.library.facts.copied(contents.folder))
-    return Duplicates(sorted(copies.values()), sorted(_near_groups(contents, listener)))
+    exact = (group for group in map(_without_aliases, copies.values()) if len(group) > 1)
+    return Duplicates(sorted(exact), sorted(_near_groups(contents, listener)))
+
+
+def _without_aliases(paths: list[Path]) -> list[Path]:
+    """A link is no copy: whoever kept it and deleted its target would have nothing left."""
+    files = {Path(os.path.realpath(path)): path for path in reversed(paths)}
+    listed = set(paths)
+    return sorted(real if real in listed else path for real, path in files.items())
 
 
 def _near_groups(contents: Contents, listener: Listener) -> Iterator[list[Path]]:
@@ -85,7 +94,10 @@ def _near_groups(contents: Contents, listener: Listener) -> Iterator[list[Path]]
                 break
         if members:
             is_open[members] = False
-            group = sorted((-sizes[row].prod(), hit(row).path) for row in (leader, *members))
+            group = sorted(
+                (-sizes[row].prod(), _without_aliases(paths[pictures[row]])[0])
+                for row in (leader, *members)
+            )
             yield [path for _, path in group]
 
 

@@ -1,7 +1,8 @@
 """Narrowing a search to some of a folder's files: by path, date taken, or size in pixels."""
 
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from datetime import date, datetime, timedelta
@@ -68,16 +69,30 @@ class Filter:
 
     def globs(self, folder: Path) -> tuple[list[str], list[str]]:
         """`path` and `exclude`, for whole paths within the folder that are set in slashes."""
-        root = str(folder).rstrip("/")
-        return [_glob(one, root) for one in self.path], [_glob(one, root) for one in self.exclude]
+        wanted, unwanted = (
+            [glob for pattern in patterns for glob in _globs(pattern, folder)]
+            for patterns in (self.path, self.exclude)
+        )
+        return wanted, unwanted
 
 
-def _glob(pattern: str, root: str) -> str:
+def _globs(pattern: str, folder: Path) -> Iterator[str]:
     """Plain text is found anywhere. A pattern with * or ? must match whole names."""
     pattern = pattern.replace("**/", "*")
-    if pattern.startswith((f"{root}/", "./")):
-        return f"/{pattern.removeprefix('.').removeprefix(root).strip('/')}/*"
-    return f"*/{pattern.strip('/')}/*" if {"*", "?"} & set(pattern) else f"*{pattern}*"
+    if pattern.startswith("./"):
+        yield _from_the_top(pattern[2:])
+    else:
+        yield f"*/{pattern.strip('/')}/*" if {"*", "?"} & set(pattern) else f"*{pattern}*"
+    # A full path, or one that leads into the folder from outside, as a shell completes it.
+    leads_in = os.path.isabs(pattern) or ("/" in pattern and not Path.cwd().is_relative_to(folder))
+    if leads_in and "\0" not in pattern:
+        for place in map(Path, {os.path.abspath(pattern), os.path.realpath(pattern)}):
+            if place.is_relative_to(folder):
+                yield _from_the_top("/".join(place.relative_to(folder).parts))
+
+
+def _from_the_top(pattern: str) -> str:
+    return f"/{pattern.strip('/')}/*" if pattern.strip("/") else "*"
 
 
 def _period(when: When) -> tuple[datetime, datetime]:

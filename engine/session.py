@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from numbers import Real
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from picsift.engine.boxes import checked_box
 from picsift.engine.cases import PASSED_RATING, Case, Means, Said, make_case
 from picsift.engine.checks import whole_number
 from picsift.engine.choosing import Chooser
-from picsift.engine.contents import StrPath, absolute
+from picsift.engine.contents import AnyPath, StrPath, absolute
 from picsift.engine.cutoff import Cutoff
 from picsift.engine.export import Exported, export
 from picsift.engine.export.selection import Row, Selection
@@ -34,8 +33,6 @@ from picsift.engine.strategies.motives import Motives
 from picsift.engine.summary import Summary, summarise
 from picsift.errors import InputError
 from picsift.store.sessions import Event
-
-AnyPath = TypeVar("AnyPath", bound=StrPath)
 
 
 class Session:

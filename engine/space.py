@@ -49,6 +49,8 @@ class Space:
     """Those of the blend's features."""
     shares: Mapping[str, float]
     """How much of the folder itself has each feature."""
+    blank: Integers
+    """The rows of pictures that have none of the blend's features, sorted."""
 
 
 def load_space(library: Library, folder: Path, lens: Lens, listener: Listener) -> Space:
@@ -91,9 +93,13 @@ def load_space(library: Library, folder: Path, lens: Lens, listener: Listener) -
             return quantise(blended(available.read(library, recipes, some)))
 
         kept = cache.extended(kept, pictures, make, listener, stale)
-        labels = {"method": method, "contents": contents if is_as_counted else "", "gaps": gaps}
-        cache.write(kept, blend.to_arrays() | labels | {"sample": notes["sample"]})
-    return Space(kept.pictures, kept.codes, blend, lens, recipes, shares[folder])
+        notes = {"method": method, "gaps": gaps, "sample": notes["sample"]}
+        cache.write(
+            kept, blend.to_arrays() | notes | {"contents": contents if is_as_counted else ""}
+        )
+    bare = locate(kept.pictures, notes["gaps"][notes["gaps"][:, 1] == 0, 0])
+    blank = bare if len(available.stored(recipes)) == len(recipes) else bare[:0]
+    return Space(kept.pictures, kept.codes, blend, lens, recipes, shares[folder], blank)
 
 
 def cache_slot(folder: Path, lens: Lens, kind: str) -> tuple[Path, str]:

@@ -27,6 +27,8 @@ class Summary:
     """How many of them the session's words cannot reach yet."""
     without_regions: int
     """How many lack the regions that its strategy needs."""
+    without_weights: int
+    """How many have none of the features that it compares by."""
     advice: str | None
     """What to do about pictures that lack the model's features, if any do."""
 
@@ -44,5 +46,6 @@ def summarise(
         pictures=len(pictures),
         without_text=int((~match.is_covered[scope]).sum()) if match else 0,
         without_regions=without_regions,
+        without_weights=int((locate(scope, space.blank) >= 0).sum()),
         advice=None if space.shares["visual"] == 1 else models.advice(),
     )

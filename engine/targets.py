@@ -36,6 +36,8 @@ def writing(
     with explaining(target):
         if place.suffix.lower() in SUFFIXES and (not is_original or is_original(place)):
             raise InputError(f"{target} is the name of a picture. Choose another.")
+        if place.is_dir() and not place.is_symlink():
+            raise InputError(f"{target} is a folder. Choose another name.")
         if os.path.lexists(place) and not force:
             raise TargetExists(f"{target} already exists. Choose another name, or add --force.")
         with replacing(place) as scratch:

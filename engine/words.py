@@ -43,7 +43,7 @@ class Words:
     def check(self, text: str) -> None:
         """Raise, with the cause, unless this folder can be searched by these words."""
         query = parse(text)
-        if not (self._is_subscribed() or self._has_any()):
+        if not (self._is_subscribed() or self._has_any() or self._may_have_moved()):
             raise self._not_indexed()
         for phrase in query.phrases:
             phrases.vector(phrase)
@@ -64,6 +64,11 @@ class Words:
 
     def _has_any(self) -> bool:
         return RECIPES["text"] in self._contents.library.catalog.coverage(self._contents.folder)
+
+    def _may_have_moved(self) -> bool:
+        """Then indexing will show whether its pictures have their vectors."""
+        library, folder = self._contents.library, self._contents.folder
+        return "text" in library.extras.stranded() and not library.catalog.coverage(folder)
 
     def _not_indexed(self) -> InputError:
         return InputError(

@@ -69,8 +69,9 @@ class Catalog(Vectors):
 
     def hide(self, folder: Path) -> None:
         """For a folder that is gone."""
-        stamps, was_present = self.stamps(folder, means="")
-        self.set_present(folder, "", stamps[was_present], ~was_present[was_present])
+        with self._transaction(write=True) as connection:
+            connection.execute(f"UPDATE files SET present = false WHERE {BELOW}", below(folder))
+            connection.execute("UPDATE revision SET revision = uuid()")
 
     def add(self, files: Sequence[FileRecord], pictures: Sequence[PictureRecord]) -> None:
         with self._transaction(write=True) as connection:

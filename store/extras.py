@@ -44,6 +44,11 @@ class Extras:
         rows = self._ask("SELECT folder, feature FROM subscriptions")
         return {feature for asker, feature in rows if asker in chain}
 
+    def stranded(self) -> set[str]:
+        """The features that were asked for by folders which are gone, and so may have moved."""
+        rows = self._ask("SELECT folder, feature FROM subscriptions")
+        return {feature for asker, feature in rows if not os.path.exists(asker or b"/")}
+
     def imported(self) -> dict[str, Imported]:
         rows = self._ask("SELECT name, recipe, given FROM imported ORDER BY name")
         return {name: Imported(*recipes) for name, *recipes in rows}

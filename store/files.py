@@ -1,6 +1,8 @@
 """Which of a folder's files meet some conditions: on their paths, dates and sizes."""
 
+import re
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +14,9 @@ from picsift.store.database import Connection, Database, objects
 from picsift.store.records import Keys
 
 ROWS_AT_ONCE = 50_000
-LIKE = str.maketrans({"*": "%", "?": "_", "%": "!%", "_": "!_", "!": "!!"})
-WITHIN = "(path[octet_length($folder) + 1:] || '/'::BLOB)"
+BYTES_WITHIN = "path[octet_length($folder) + 1:]"
+# DuckDB's own tolerant decoding swallows the byte after a bad one, such as the dot of a name.
+WITHIN = f"coalesce(try(decode({BYTES_WITHIN})), decode_anyhow({BYTES_WITHIN})) || '/'"
 
 Edges = tuple[int, int]
 """The shorter, then the longer."""
@@ -54,13 +57,13 @@ class Files:
             within = " AND ".join(BOUNDS[name] for name in bounds)
             test += f" AND picture IN (SELECT picture FROM pictures WHERE {within})"
         query = f"SELECT picture FROM ({PRESENT}) WHERE {test}{' ORDER BY path' * by_path}"
-        with self._transaction() as connection:
+        with self._decoding() as connection:
             connection.execute(query, parameters | bounds)
             return np.asarray(connection.fetchnumpy()["picture"])
 
     def matching(self, folder: Path, patterns: Patterns, paths: Sequence[bytes]) -> set[bytes]:
         test, parameters = _path_test(folder, patterns)
-        with self._transaction() as connection:
+        with self._decoding() as connection:
             connection.register("given", {"path": objects(paths)})
             query = f"FROM (SELECT path::BLOB AS path FROM given) WHERE {test}"
             return {path for (path,) in connection.execute(query, parameters).fetchall()}
@@ -73,6 +76,15 @@ class Files:
         for paths, pictures in pieces:
             yield from zip(paths.split(b"\0"), pictures.tolist(), strict=True)
 
+    @contextmanager
+    def _decoding(self) -> Iterator[Connection]:
+        with self._transaction() as connection:
+            connection.create_function("decode_anyhow", _decode)
+            try:
+                yield connection
+            finally:
+                connection.remove_function("decode_anyhow")
+
 
 def _packed(connection: Connection) -> Iterator[tuple[bytes, Keys]]:
     while rows := connection.fetchmany(ROWS_AT_ONCE):
@@ -82,18 +94,21 @@ def _packed(connection: Connection) -> Iterator[tuple[bytes, Keys]]:
 def _path_test(folder: Path, patterns: Patterns) -> tuple[str, dict[str, object]]:
     parameters, tests = below(folder), ["true"]
     for group, some, sign in zip(Patterns._fields, patterns, ("", "NOT"), strict=True):
-        named = {f"{group}{n}": _raw(text.translate(LIKE)) for n, text in enumerate(some)}
-        likes = [f"{_folded(WITHIN)} LIKE {_folded(f'${name}')} ESCAPE '!'" for name in named]
-        if likes:
-            tests.append(f"{sign} ({' OR '.join(likes)})")
-        parameters |= named
+        if some:
+            regex = "|".join(re.sub(r"[\\.+^$|(){}\[\]]", r"\\\g<0>", text) for text in some)
+            parameters[group] = (
+                _decode(regex.encode(errors="surrogateescape")).replace("*", ".*").replace("?", ".")
+            )
+            tests.append(
+                f"{sign} regexp_full_match({_folded(WITHIN)}, {_folded(f'${group}')}, 's')"
+            )
     return " AND ".join(tests), parameters
 
 
-def _folded(blob: str) -> str:
-    """Without letter case. A name that is not UTF-8 is read with its odd bytes spelled out."""
-    return f"lower(upper(nfc_normalize(coalesce(try(decode({blob})), {blob}::VARCHAR))))"
+def _folded(text: str) -> str:
+    return f"replace(lower(upper(nfc_normalize({text}))), 'ß', 'ss')"
 
 
-def _raw(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
+def _decode(raw: bytes) -> str:
+    """Each byte that is not UTF-8 becomes one character."""
+    return raw.decode(errors="replace")

@@ -4,26 +4,59 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from picsift.store.catalog import BELOW, below
-from picsift.store.database import Database, objects, want
+from picsift.store.database import Database, objects, table, want
 
 HERE = "SELECT picture FROM files WHERE present AND problem IS NULL"
 LIVING_FAMILIES = f"SELECT family FROM pictures WHERE picture IN ({HERE})"
+FAMILIES_BELOW = f"SELECT family FROM pictures WHERE picture IN ({HERE} AND {BELOW})"
+
+Pair = tuple[int, int]
 
 
 class Lineage:
     def __init__(self, database: Database) -> None:
         self._transaction = database.transaction
 
-    def predecessors(self, paths: Sequence[bytes]) -> list[tuple[bytes, int, bytes]]:
-        """For each of these paths that has held a picture: the path, its family and its look."""
+    def predecessors(self, paths: Sequence[bytes]) -> list[tuple[bytes, int, int, bytes]]:
+        """For each of these paths that has held a picture: the path, it, its family and look."""
         with self._transaction() as connection:
             connection.register("wanted", {"path": objects(paths)})
             return connection.execute(
                 """
-                SELECT path, family, look FROM files JOIN pictures USING (picture)
+                SELECT path, picture, family, look FROM files JOIN pictures USING (picture)
                 WHERE path IN (SELECT path::BLOB FROM wanted)
                 """
             ).fetchall()
+
+    def successions(self, folder: Path, pairs: Sequence[Pair]) -> list[tuple[Pair, bytes, bytes]]:
+        """Of pairs of an old and a new picture, those whose old one has left the folder in every
+        version: their two families, and their looks.
+        """
+        with self._transaction() as connection:
+            connection.register("pairs", table(pairs, "earlier", "later"))
+            return connection.execute(
+                f"""
+                SELECT (old.family, new.family), old.look, new.look FROM pairs
+                    JOIN pictures AS old ON old.picture = earlier::BIGINT
+                    JOIN pictures AS new ON new.picture = later::BIGINT
+                WHERE old.family NOT IN ({FAMILIES_BELOW})
+                """,
+                below(folder),
+            ).fetchall()
+
+    def unite(self, families: Sequence[Pair]) -> None:
+        """The first of each pair joins the second."""
+        with self._transaction(write=True) as connection:
+            connection.register("pairs", table(families, "joining", "staying"))
+            connection.execute(
+                """
+                UPDATE pictures SET family = staying FROM (
+                    SELECT joining::BIGINT AS joining, min(staying::BIGINT) AS staying
+                    FROM pairs GROUP BY ALL
+                ) WHERE family = joining;
+                UPDATE revision SET revision = uuid()
+                """
+            )
 
     def kin(self, pictures: Sequence[int], *, present: bool = False) -> dict[int, list[int]]:
         """All versions, or all that are `present`, of those pictures that have several."""
@@ -47,7 +80,7 @@ class Lineage:
         return {picture: kin.get(picture, [picture])[0] for picture in pictures}
 
     def edited_away(self, folder: Path, pictures: Sequence[int]) -> list[tuple[bytes, int]]:
-        """Paths where one of these pictures was, until an edit left no version of it anywhere."""
+        """Paths where one of these pictures was, until an edit left no version in the folder."""
         with self._transaction() as connection:
             want(connection, pictures)
             return connection.execute(
@@ -56,7 +89,7 @@ class Lineage:
                 FROM superseded JOIN pictures USING (picture)
                     JOIN pictures AS version USING (family)
                 WHERE {BELOW} AND version.picture IN (FROM wanted)
-                    AND family NOT IN ({LIVING_FAMILIES})
+                    AND family NOT IN ({FAMILIES_BELOW})
                 ORDER BY ALL
                 """,
                 below(folder),

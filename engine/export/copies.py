@@ -45,7 +45,7 @@ def _put(source: Path, place: Path, link: bool) -> bool:
     if place.is_symlink():
         return link and place.readlink() == source
     if place.exists():
-        return not link and filecmp.cmp(source, place, shallow=False)
+        return filecmp.cmp(source, place, shallow=False)
     if link:
         place.symlink_to(source)
     else:

@@ -70,6 +70,7 @@ class Indexer:
         self._listener = listener
         self._on_commit = on_commit
         self._report = IndexReport()
+        self._replaced: list[tuple[int, int]] = []
 
     def run(self, jobs: int | None, *, text: bool = False) -> IndexReport:
         """Only `text` may download the word model. A folder that has had it keeps getting it."""
@@ -111,6 +112,7 @@ class Indexer:
                 reader = Reader(jobs or allowed_cores(), task, keep if with_thumbnails else None)
                 stream = reader.read(paths)
             self._read(stream, Stage(self._listener, name, len(paths), "files"))
+            self._unite_families()
         return self._report
 
     def lacking(self, recipes: Mapping[str, str]) -> Backlog:
@@ -190,10 +192,22 @@ class Indexer:
     def _with_families(self, outcomes: Sequence[Outcome]) -> list[PictureRecord]:
         """The new pictures. One that looks as its file did before joins that picture's family."""
         pictures = {file.path: picture for file, picture in outcomes if picture}
-        for path, family, look in self._lineage.predecessors(list(pictures)):
-            if look_the_same(look, pictures[path].look):
+        keys = {file.path: file.picture for file, _ in outcomes if file.picture is not None}
+        for path, earlier, family, look in self._lineage.predecessors(list(keys)):
+            if path in pictures and look_the_same(look, pictures[path].look):
                 pictures[path] = pictures[path]._replace(family=family)
+            if earlier != keys[path]:
+                self._replaced.append((earlier, keys[path]))
         return list(pictures.values())
+
+    def _unite_families(self) -> None:
+        """For a file that was replaced by an edit which the library knew already. This waits
+        until all files are seen, lest frames that were only renumbered be taken for edits.
+        """
+        pairs, self._replaced = self._replaced, []
+        found = self._lineage.successions(self._folder, pairs) if pairs else []
+        if alike := [families for families, old, new in found if look_the_same(old, new)]:
+            self._lineage.unite(alike)
 
 
 def _stage_name(models: Sequence[Model]) -> str:

@@ -29,6 +29,7 @@ LITTER = {
     b"lost+found",
 }
 FILES_AT_ONCE = 8192
+UNREADABLE = "cannot read this folder"
 
 
 @dataclass
@@ -78,7 +79,7 @@ class Scan:
                     os.close(descriptor)
             except OSError as error:
                 listing = Listing()
-                listing.add_problem(directory, f"cannot read this folder: {reason(error)}")
+                listing.add_problem(directory, f"{UNREADABLE}: {reason(error)}")
                 yield listing
 
     def _enter(self, directory: bytes, descriptor: int) -> Iterator[Listing]:

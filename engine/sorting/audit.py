@@ -76,13 +76,13 @@ class Audit:
 
 def draw(sorting: Sorting, answers: Mapping[int, str]) -> Audit:
     """The same sort gives the same sample, and any other an independent one."""
-    names = np.array(sorting.classes)[sorting.guessed].tolist()
+    total = len(sorting.accepted)
     _, firsts, groups = np.unique(sorting.guessed, return_index=True, return_inverse=True)
     seed = blake3.blake3(sorting.accepted.tobytes() + firsts[groups].tobytes()).digest(16)
-    count = min(bounds.sample_size(sorting.max_error, MISTAKES_ALLOWED), len(names))
-    rows = np.random.default_rng(int.from_bytes(seed)).choice(len(names), count, replace=False)
-    guesses = {int(sorting.accepted[row]): names[row] for row in rows}
-    return Audit(sorting.contents, guesses, answers, len(names), sorting.max_error)
+    count = min(bounds.sample_size(sorting.max_error, MISTAKES_ALLOWED), total)
+    rows = np.random.default_rng(int.from_bytes(seed)).choice(total, count, replace=False)
+    guesses = {int(sorting.accepted[row]): sorting.classes[sorting.guessed[row]] for row in rows}
+    return Audit(sorting.contents, guesses, answers, total, sorting.max_error)
 
 
 def statement(sorting: Sorting, audit: Audit) -> str:

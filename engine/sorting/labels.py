@@ -2,17 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TypeVar
 
-from picsift.engine.contents import Contents, StrPath
+from picsift.engine.contents import AnyPath, Contents, StrPath
 from picsift.engine.sorting import sources
 from picsift.engine.sorting.sources import class_name, folded
 from picsift.errors import InputError
 from picsift.store.names import numbered, valid_name
 from picsift.store.sorters import Label, LabelKind, SorterInfo
 from picsift.wording import plural, printable
-
-AnyPath = TypeVar("AnyPath", bound=StrPath)
 
 MOST_CLASSES = 1000
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from picsift.engine.arrays import locate
 from picsift.engine.checks import share, whole_number
-from picsift.engine.contents import Contents, StrPath
+from picsift.engine.contents import AnyPath, Contents, StrPath
 from picsift.engine.export import Exported, classes
 from picsift.engine.progress import Listener, ignore
 from picsift.engine.ranking import Hit, unscored
 from picsift.engine.sorting import audit, sources
-from picsift.engine.sorting.labels import AnyPath, Labels
+from picsift.engine.sorting.labels import Labels
 from picsift.engine.sorting.outcome import Sorting, Taught
 from picsift.engine.sorting.stages import Cascade
 from picsift.engine.sorting.teacher import Teacher
@@ -26,6 +26,7 @@ class Sorter(Labels):
     """Made by `Collection.sorter`."""
 
     _taught: tuple[object, Teacher] | None = None
+    _home: Contents | None = None
 
     def suggest(self, count: int, *, but: Iterable[Hit] = ()) -> list[Hit]:
         """The unlabelled pictures that are most worth labelling."""
@@ -117,11 +118,9 @@ class Sorter(Labels):
         )
 
     def _teacher(self) -> Teacher:
-        home = (
-            self._contents
-            if self.is_at_home
-            else Contents(self._info.folder, self._contents.library)
-        )
+        if not self.is_at_home and not self._home:
+            self._home = Contents(self._info.folder, self._contents.library)
+        home = self._home if self._home and not self.is_at_home else self._contents
         space = home.space(Lens()) if home.library.catalog.counts(home.folder)[1] else None
         if not space or (locate(space.pictures, list(self.labels)) < 0).any():
             space = home.space(Lens(home=home.folder))  # with the pictures that have left it

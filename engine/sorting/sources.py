@@ -80,7 +80,7 @@ def _from_cell(cell: str) -> str:
 
 def from_table(contents: Contents, file: StrPath) -> Found:
     table = read_table(file, "path", "label")
-    labels = dict(table_labels(table, table.columns.get("guess", [])))
+    labels = dict(table_labels(table, list(set(table.columns.get("guess", [])))))
     [pictures] = table.pictures(contents, "path")
     is_here = np.isin(pictures, contents.library.catalog.pictures(contents.folder, gone_too=True))
     for place in (place for place in labels if not is_here[place]):

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import combinations, islice, pairwise
@@ -25,6 +25,7 @@ from picsift.engine.learning.blend import Blend
 from picsift.engine.learning.pupil import Pupil
 from picsift.engine.learning.thresholds import Problem, Trial, fumera, lowest, swarm
 from picsift.engine.learning.transduction import Guesses
+from picsift.engine.parallel import stretches
 from picsift.engine.progress import Listener
 from picsift.engine.row_cache import ROWS_AT_ONCE
 from picsift.engine.sorting.outcome import StageShare, least_confidence, threshold
@@ -33,6 +34,7 @@ from picsift.engine.weights import ENOUGH, WITH_MODEL, WITHOUT_MODEL
 from picsift.errors import ModelUnavailable, UnreadablePicture
 
 TIMED_FILES = 5
+PATHS_AT_ONCE = 50_000
 PERSON = 20  # what an unsure picture costs, in runs of the last stage
 WORTHWHILE, FEW_SURE = 0.9, 0.25
 SAMPLE_A_CLASS = 100  # with fewer, a threshold for each class would fit them by heart
@@ -169,11 +171,9 @@ class Cascade:
     def _times(self, paths: Backlog) -> dict[tuple[int, bool], float]:
         """Seconds a file, for each step and whether it is first, and adds the built-in features."""
         graphs = {model.module: self._graph for step in STEPS for model in step.models}
-        requests = {
-            (number, is_first): [*[NO_MODEL] * is_first, *(model.module for model in step.models)]
-            for number, step in enumerate(STEPS)
-            for is_first in {True, not number}
-        }
+        modules = [[model.module for model in step.models] for step in STEPS]
+        requests = {(number, True): [NO_MODEL, *some] for number, some in enumerate(modules)}
+        requests |= {(number, False): some for number, some in enumerate(modules) if some}
         times = []
         with Workers(1, graphs) as workers:
             for raw in islice(paths, TIMED_FILES):
@@ -197,10 +197,11 @@ class Cascade:
         described = self._library.catalog.described(step.recipes.values())
         return bool(np.isin(self._sample, described).mean() >= ENOUGH)
 
-    def _lacking(self, step: Step, folder: Path, pictures: Integers) -> list[bytes]:
+    def _lacking(self, step: Step, folder: Path, pictures: Integers) -> Iterator[bytes]:
         catalog = self._library.catalog
         lacking = np.setdiff1d(pictures, catalog.described(step.recipes.values()))
-        return [paths[0] for paths in catalog.paths(folder, lacking).values()]
+        for some in stretches(len(lacking), PATHS_AT_ONCE):
+            yield from (paths[0] for paths in catalog.paths(folder, lacking[some]).values())
 
     def _describe(self, step: Step, waiting: Iterable[bytes]) -> None:
         paths = Backlog(self._folder, waiting)

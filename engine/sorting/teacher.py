@@ -21,6 +21,7 @@ ROWS_AT_ONCE = 8192
 class Teacher:
     def __init__(self, space: Space, labels: Mapping[int, str], classes: Sequence[str]) -> None:
         self.space = space
+        self._all: Guesses | None = None
         rows = locate(space.pictures, list(labels))
         numbers = {name: n for n, name in enumerate(classes)}
         known = np.full(len(space.pictures), -1)
@@ -56,6 +57,10 @@ class Teacher:
         )
 
     def all(self, listener: Listener) -> Guesses:
+        self._all = self._all or self._guess_all(listener)
+        return self._all
+
+    def _guess_all(self, listener: Listener) -> Guesses:
         codes, (classes, confidence) = self.space.codes, self.guesses
         every = Guesses(np.zeros(len(codes), np.int64), np.zeros(len(codes), np.float32))
         every.classes[self.rows], every.confidence[self.rows] = classes, confidence

@@ -89,7 +89,8 @@ class Feedback:
 
     def where(self, is_kept: NDArray[np.bool_]) -> "Feedback":
         rows = np.flatnonzero(is_kept)
-        columns = "marked", "ratings", "trust", "pages", "reasons", *["boxes"] * bool(self.crowd)
+        columns = ["marked", "ratings", "trust", "pages", "reasons"]
+        columns += ["boxes"] if self.crowd else []
         return replace(self, **{name: getattr(self, name)[rows] for name in columns})
 
     def forgetful(self) -> "Feedback":

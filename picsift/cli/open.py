@@ -92,7 +92,10 @@ def command(
             raise failure
         if app.return_code:
             sys.exit(app.return_code)
-        if app.session and (marked := app.session.marked()):
+        if not app.session:
+            return
+        app.session.filter = None  # it only narrowed the view
+        if marked := app.session.marked():
             print_paths(marked)
             again = ["picsift", str(folder), "--session", app.session.name or ""]
             again += ["--library", str(library)] if library else []

@@ -30,6 +30,9 @@ def remark_on(collection: "picsift.Collection", search: "picsift.Session") -> No
     if summary.without_regions:
         lacking = plural(summary.without_regions, "picture")
         say(f"Ranked last for having no regions: {lacking}. `picsift index --regions` adds them.")
+    if summary.without_weights:
+        lacking = plural(summary.without_weights, "picture")
+        say(f"Ranked last for having nothing to compare by '{search.weights}': {lacking}.")
     if search.might_be_in_regions():
         say("If what you want is a small part of its pictures, try --strategy regions.")
     if not summary.pictures:

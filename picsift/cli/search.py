@@ -1,5 +1,6 @@
 """picsift search"""
 
+import os
 from pathlib import Path
 
 import click
@@ -8,6 +9,8 @@ import picsift
 from picsift.cli import inline, options
 from picsift.cli.index import update
 from picsift.cli.output import print_json, print_paths, remark_on
+from picsift.engine.imaging.formats import SUFFIXES
+from picsift.wording import printable
 
 USUAL_COUNT = 20
 
@@ -60,6 +63,9 @@ def command(
         raise click.UsageError("Choose one of --json, -0 and --show.")
     if count and relevant:
         raise click.UsageError("Choose one of -n and --relevant.")
+    for word in words:
+        if word.lower().endswith(SUFFIXES) and os.path.isfile(word):
+            raise click.UsageError(f"{printable(word)} is a file. Put --like before each example.")
     options.check_box(box, like)
     if show:
         inline.require()

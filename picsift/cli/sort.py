@@ -100,6 +100,8 @@ def run(
         raise click.UsageError("Give the FOLDER to sort.")
     if (suggest and (out or audit or as_json)) or (as_json and out == "-"):
         raise click.UsageError("Choose one of --suggest, --json and --out -; --suggest goes alone.")
+    if link and out in (None, "-"):
+        raise click.UsageError("--link needs --out NAME/, the folder for the links.")
     with picsift.Collection(folder, library) as collection:
         if out is not None and out != "-":
             if os.path.realpath(out) in (os.path.realpath(f) for f in (labels, audit) if f):

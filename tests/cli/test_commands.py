@@ -156,6 +156,15 @@ def test_a_read_only_folder_works_and_locked_parts_wait(cli, folder, unprivilege
     assert f"{TOTAL} files indexed ({PER_KIND + 1} newly described)." in cli("index", folder).stderr
 
 
+@pytest.mark.parametrize("locked", ["", "checks"])
+def test_what_cannot_be_read_is_not_purged(cli, folder, unprivileged, locked):
+    cli("index", folder)
+    (folder / locked).chmod(0)
+    assert "read" in cli("purge", folder, status=1, prefix=unprivileged).stderr
+    (folder / locked).chmod(0o755)
+    assert f"{TOTAL} files indexed (0 newly described)." in cli("index", folder).stderr
+
+
 @pytest.mark.parametrize(
     "arguments",
     ["search .", "search . --like a -n 0", "search . --like a --strategy x", "export ."],

@@ -92,3 +92,17 @@ def test_the_word_model_is_carried_to_another_machine(cli, tiny_model, monkeypat
     assert "fetch --text` downloads it (813 MB)" in cli("models").stdout
     assert "word model is ready" in cli("models", "import", "models.zip").stderr
     assert json.loads(cli("models", "--json").stdout)[1]["path"]
+
+
+def test_a_moved_folder_is_searched_by_words_at_once_and_its_new_files_too(cli, tiny_model, folder):
+    cli("index", folder, "--text")
+    moved = folder.rename(folder.with_name("moved"))
+    draw("discs", 100).save(moved / "new.png")
+    found = cli("search", moved, "discs", "-n", 15)
+    assert str(moved / "new.png") in found.stdout.splitlines()
+    assert "cover" not in found.stderr
+
+
+def test_a_second_example_without_its_option_is_not_taken_for_words(cli, worded):
+    examples = sorted(worded.folder.glob("discs/0[01].png"))
+    assert "Put --like" in cli("search", worded.folder, "--like", *examples, status=2).stderr

@@ -41,3 +41,14 @@ def test_pages_of_text_in_one_layout_are_not_copies(tmp_path):
         assert collection.duplicates().near == []  # before anything is indexed
         collection.index()
         assert collection.duplicates().near == []
+
+
+def test_a_link_is_no_copy_of_its_own_target(tmp_path):
+    (folder := tmp_path / "few").mkdir()
+    for name in ("01.jpg", "02.jpg"):
+        shutil.copy(SAMPLES / "birds" / name, folder / f"real {name}")
+        (folder / f"alias {name}").symlink_to(f"real {name}")
+    shutil.copy(folder / "real 02.jpg", folder / "twin.jpg")
+    with picsift.Collection(folder) as collection:
+        collection.index()
+        assert collection.duplicates().exact == [[folder / "real 02.jpg", folder / "twin.jpg"]]

@@ -109,3 +109,32 @@ def test_purging_forgets_only_what_is_gone_and_unrated(birds, library):
 
     shutil.rmtree(birds.folder)
     assert purge(birds.library, birds.folder, lambda _: None) == (6, 5)
+
+
+def test_an_edit_that_was_indexed_before_it_took_the_files_place_keeps_its_marks(birds):
+    photo, edit = birds.folder / "01.jpg", birds.folder / "edit.jpg"
+    Image.open(io.BytesIO(photo.read_bytes())).save(edit, quality=90)
+    birds.index()
+    edit.replace(photo)
+    birds.index()
+    assert birds.session(name="liked").marked() == [photo]
+    assert birds.status().changed == []
+
+
+def test_like_frames_that_swap_names_keep_their_own_marks(birds):
+    photo, frame = birds.folder / "01.jpg", birds.folder / "frame.jpg"
+    frame.write_bytes(photo.read_bytes() + b"a second later")
+    birds.index()
+    spare = photo.rename(birds.folder / "spare")
+    frame.rename(photo)
+    spare.rename(frame)
+    birds.index()
+    assert birds.session(name="liked").marked() == [frame]
+
+
+def test_a_lost_mark_is_reported_though_a_backup_has_the_old_picture(birds):
+    with picsift.Collection(shutil.copytree(birds.folder, "backup")) as backup:
+        backup.index()
+    shutil.copy(SAMPLES / "houses/01.jpg", birds.folder / "01.jpg")
+    birds.index()
+    assert [changed.path.name for changed in birds.status().changed] == ["01.jpg"]

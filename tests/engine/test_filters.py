@@ -45,6 +45,7 @@ def album(tmp_path_factory, offline):
         ({"path": "./Site A/deep/"}, "1"),
         ({"path": "cafe\u0301"}, "3"),
         ({"path": "pictures"}, ""),
+        ({"path": "./"}, "0123"),
         ({"since": 2024}, "12"),
         ({"until": "2023"}, "0"),
         ({"since": "2024-1", "until": "2024/01"}, "1"),
@@ -67,6 +68,12 @@ def test_what_passes(album, conditions, passing):
 def test_a_pattern_may_be_a_full_path(album):
     assert len(album.browse(Filter(path=album.folder / "Site A"))) == 2
     assert album.status().undated == 1
+
+
+def test_a_pattern_may_lead_into_the_folder_as_a_shell_completes_it(album, monkeypatch):
+    monkeypatch.chdir(album.folder.parent)
+    for pattern in ("pictures/Site A/", "./pictures/Site A", "pictures/Site A/*.jpg"):
+        assert len(album.browse(Filter(exclude=pattern))) == 2
 
 
 @pytest.mark.parametrize(
@@ -106,11 +113,20 @@ def test_of_exact_copies_only_the_passing_path_is_given(folder):
 
 def test_odd_names_and_odd_patterns_are_taken_as_text(tmp_path):
     names = [b"100%.png", b"1000.png", b"a_b!.png", b"a-b!.png", b"caf\xe9.png", b"it's\\n.png"]
-    names.append("ΟΔΌΣ.png".encode())
+    names += ["ΟΔΌΣ.png".encode(), "Straße (é".encode() + b"\xff).png"]
     (tmp_path / "odd").mkdir()
     for seed, name in enumerate(names):
         draw("discs", seed).save(tmp_path / "odd" / os.fsdecode(name))
-    patterns = {"0%": 0, "a_b!": 2, "caf*.png": 4, "\udce9": 4, "'s\\": 5, "?δός.*": 6}
+    patterns = {
+        "0%": 0,
+        "a_b!": 2,
+        "caf*.png": 4,
+        "f\udce9": 4,
+        "caf?.png": 4,
+        "STRASSE (É": 7,
+        "'s\\": 5,
+        "?δός.*": 6,
+    }
     with picsift.Collection("odd") as collection:
         collection.index()
         for pattern, number in patterns.items():

@@ -154,3 +154,13 @@ def test_an_export_comes_back_whole_whatever_the_names_and_lengths(cli, folder, 
         cli("features", "import", folder, file, "--name", "again")
         again = dict(zip(*collection.vectors("again", as_given=True), strict=True))
         assert [again[path][0] for path in paths] == list(range(42))
+
+
+def test_pictures_that_lack_the_chosen_feature_come_last_and_are_counted(collection, cli):
+    paths, vectors = by_parity(collection)
+    collection.add_feature("parity", paths[:10], vectors[:10])
+    session = collection.session(like=paths[1], weights="parity")
+    assert {hit.path for hit in session.results(10)} == set(paths[:10])
+    assert [len(session.next_page()) for _ in range(5)] == [9, 12, 12, 8, 0]
+    said = cli("search", collection.folder, "--like", paths[1], "--weights", "parity").stderr
+    assert "'parity': 32 pictures" in said

@@ -41,6 +41,16 @@ def test_quitting_prints_the_marks_and_restores_the_terminal(collection, tmp_pat
     assert (tmp_path / "out").read_text() == f"{marked[0]}\n"
 
 
+def test_quitting_prints_the_marks_that_a_filter_hides(collection, tmp_path):
+    liked = collection.folder / "discs/00.png"
+    words = collection.folder, "--like", liked, "--path", "checks"
+    with (tmp_path / "out").open("w") as out, Terminal(*words, stdout=out) as terminal:
+        terminal.until("page 1")
+        terminal.type("q")
+        assert terminal.wait() == 0
+    assert (tmp_path / "out").read_text() == f"{liked}\n"
+
+
 def test_a_rating_that_was_shown_survives_a_kill(collection):
     with Terminal(collection.folder, "--session", "killed") as terminal:
         terminal.until("page 1")

@@ -116,6 +116,7 @@ def test_a_size_of_no_pixels_does_no_harm(collection):
 def test_copying_sends_the_path_by_osc_52(collection):
     with Terminal(collection.folder, "--session", "copy") as terminal:
         terminal.until("page 1")
+        terminal.until("No picture model")  # or that news might replace the answer
         [copied] = re.findall(rb"\x1b\]52;c;(.*?)\a", terminal.sent_for("c", until="clipboard"))
     assert base64.b64decode(copied).decode() == str(collection.session(name="copy").page()[0].path)
 

@@ -134,6 +134,9 @@ class Gallery(ClosesOnce[int]):
         else:
             self.perform(lambda: self.grid.show(self.grid.source, index), turns=True)
 
+    def action_leaf(self, step: int) -> None:
+        self.go_to(self.grid.on_screen.start + step * self.grid.arrangement.capacity)
+
     def action_move(self, right: int, down: int) -> None:
         columns = self.grid.arrangement.columns
         target = self.grid.cursor + right + down * columns
@@ -150,12 +153,14 @@ class Gallery(ClosesOnce[int]):
         if self.session.strategy != "auto":
             sought.append(self.session.strategy)
         standing = [self.position(), f"{summary.yes:,} found", *self.prospects(summary)]
-        if summary.without_text:
-            share = 100 * (summary.pictures - summary.without_text) // summary.pictures
-            standing.append(f"words cover {share}%")
-        if summary.without_regions:
-            share = 100 * (summary.pictures - summary.without_regions) // summary.pictures
-            standing.append(f"regions cover {share}%")
+        for what, lacking in (
+            ("words", summary.without_text),
+            ("regions", summary.without_regions),
+            ("weights", summary.without_weights),
+        ):
+            if lacking:
+                share = 100 * (summary.pictures - lacking) // summary.pictures
+                standing.append(f"{what} cover {share}%")
         if summary.advice and not self.bench.indexing:
             standing.append("no model")
         self.heading.show(" · ".join(filter(None, sought)), " · ".join(standing))

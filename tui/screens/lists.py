@@ -32,9 +32,6 @@ class ListScreen(Tiles):
     async def load(self) -> None:
         await self.grid.show(await to_thread(self.fetch))
 
-    def action_leaf(self, step: int) -> None:
-        self.go_to(self.grid.on_screen.start + step * self.grid.arrangement.capacity)
-
     def action_jump(self, to_end: bool) -> None:
         self.go_to(len(self.grid.source) if to_end else 0)
 

@@ -18,9 +18,6 @@ class Leafing(Labelling):
         Binding("backspace,pageup", "leaf(-1)", "The one before", id="previous", show=False),
     ]
 
-    def action_leaf(self, step: int) -> None:
-        self.go_to(self.grid.on_screen.start + step * self.grid.arrangement.capacity)
-
 
 class ReviewScreen(Leafing):
     def __init__(self, desk: Desk, sorting: Sorting, name: str | None) -> None:

@@ -138,10 +138,11 @@ class SortScreen(Labelling):
         self._import("Which table has the columns path and label?", "", self.sorter.load)
 
     def action_import_folders(self) -> None:
-        question = "Label every picture by the name of its subfolder?"
-        self._import(
-            question, "yes", lambda text: self.sorter.load(subfolders=text.lower() in ("y", "yes"))
-        )
+        def accept(answer: str) -> list[str]:
+            is_agreed = answer.lower() in ("y", "yes")
+            return self.sorter.load(subfolders=True) if is_agreed else ["Nothing was imported."]
+
+        self._import("Label every picture by the name of its subfolder?", "yes", accept)
 
     def action_import_sessions(self) -> None:
         question = "Which searches? Put commas between. Each one's yes pictures take its name."
