@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 import numpy as np
@@ -15,7 +16,7 @@ import picsift
 from benchmarks import common
 from benchmarks.pseudoterminal import PseudoTerminal
 from benchmarks.scale import kind, large
-from benchmarks.speed import PICSIFT
+from benchmarks.speed import PICSIFT, WORDS
 from benchmarks.timing import Command, compile_picsift
 from picsift.engine.strategies import STRATEGIES
 
@@ -24,16 +25,25 @@ QUIET_SECONDS = 3
 Figures = Iterator[tuple[str, float]]
 
 
-def in_python(collection: picsift.Collection) -> Figures:
-    example = max((collection.folder / "0000").iterdir())  # of a class with many copies
-    for name in (name for name, strategy in STRATEGIES.items() if not strategy.needs_regions):
-        session, times = collection.session(like=example, strategy=name, name=name), []
-        for _ in range(7):
-            start = time.perf_counter()
-            page = session.next_page()
-            times.append(time.perf_counter() - start)
-            session.rate({hit.path: 5 if kind(hit.path) == kind(example) else 1 for hit in page})
-        yield f"a page, {name}", median(times)
+def example_in(folder: Path) -> Path:
+    """Of a class that has many copies."""
+    return max((folder / "0000").iterdir())
+
+
+def page_seconds(collection: picsift.Collection, name: str, **options: Any) -> float:
+    example = example_in(collection.folder)
+    session, times = collection.session(like=example, name=name, **options), []
+    for _ in range(7):
+        start = time.perf_counter()
+        page = session.next_page()
+        times.append(time.perf_counter() - start)
+        session.rate({hit.path: 5 if kind(hit.path) == kind(example) else 1 for hit in page})
+    return median(times)
+
+
+def extra_commands(folder: Path) -> Iterator[tuple[str, list[str | Path]]]:
+    yield "search by words", ["search", folder, WORDS, "--no-index"]
+    yield "search by regions", ["search", folder, "--session", "regions", "--no-index"]
 
 
 def commands(
@@ -80,16 +90,24 @@ def in_the_app(collection: picsift.Collection) -> Figures:
 @common.data
 @common.library
 @click.option("--pictures", "count", default=100_000, show_default=True)
+@click.option("--extras", is_flag=True, help="Index for words and regions, and time only those.")
 @common.as_json
-def command(data: Path, library: str | None, count: int, as_json: bool) -> None:
+def command(data: Path, library: str | None, count: int, extras: bool, as_json: bool) -> None:
     compile_picsift()
-    with large(data, library, count) as collection, TemporaryDirectory() as scratch:
+    with large(data, library, count, extras=extras) as collection, TemporaryDirectory() as scratch:
         collection.index()
-        rows = {name: {"seconds": seconds} for name, seconds in in_python(collection)}
+        starts = {n: {"strategy": n} for n, s in STRATEGIES.items() if s.needs_regions == extras}
+        starts |= {"words": {"text": WORDS}} if extras else {}
+        rows = {
+            f"a page, {name}": {"seconds": page_seconds(collection, name, **options)}
+            for name, options in starts.items()
+        }
         environment = {"PICSIFT_LIBRARY": str(collection.library.directory)}
-        for name, words in commands(collection, Path(scratch)):
+        runs = extra_commands(collection.folder) if extras else commands(collection, Path(scratch))
+        for name, words in runs:
             rows[name] = Command([PICSIFT, *words], environment).run()._asdict()
-        rows |= {name: {"seconds": seconds} for name, seconds in in_the_app(collection)}
+        if not extras:
+            rows |= {name: {"seconds": seconds} for name, seconds in in_the_app(collection)}
         for info in collection.sessions():
             collection.library.sessions.delete(info.name)
     common.report(rows, as_json)

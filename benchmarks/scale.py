@@ -24,13 +24,13 @@ from picsift.engine.features import RECIPES
 
 @contextmanager
 def large(
-    data: Path, library: str | None, count: int, *, lean: bool = False
+    data: Path, library: str | None, count: int, *, lean: bool = False, extras: bool = False
 ) -> Iterator[picsift.Collection]:
     """Its links lie in the library's directory."""
     with TemporaryDirectory() as scratch:
         home = Path(library or scratch).resolve()
         with picsift.Collection(data / "corel5k", home) as real:
-            real.index()
+            real.index(text=extras, regions=extras)
             synthetic.grow(real, home / f"pictures-{count}", count, lean=lean)
         with picsift.Collection(home / f"pictures-{count}", home) as collection:
             yield collection

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from picsift.engine.arrays import Codes, Floats, Integers, quantise
 from picsift.engine.learning.whitening import Whitening
+from picsift.engine.parallel import side_by_side, stretches
 
 GRID, WIDTH = 8, 384
 SIZES_AND_STRIDES = (2, 1), (3, 2), (5, 3), (8, 1)
@@ -97,8 +98,8 @@ class Regions:
     def vectors(self, windows: Floats = WINDOWS) -> Floats:
         """Whitened unit vectors, by picture and window. Each picture may have its own windows."""
         codes = np.zeros((len(self), *ROW["codes"].shape), np.int8)
-        for rows, stored in self._batches():
-            codes[rows] = stored["codes"]
+        for block, rows in self._runs():
+            codes[rows] = block["codes"][self.places[rows] % BLOCK]
         pooled = windows @ unpack(codes)
         return self.whitening(pooled.reshape(-1, WIDTH)).reshape(pooled.shape)
 
@@ -111,24 +112,25 @@ class Regions:
         parts = [numkong.dots_pack(part[None]) for part in np.split(query, 4)]
         offset = (self.whitening.mean + MIDDLE) @ query
         best, windows = np.full(len(self), NO_MATCH, np.float32), np.zeros(len(self), np.int64)
-        for rows, stored in self._batches():
-            products = map(numkong.dots_packed, _planes(stored["codes"]), parts)
-            cells = np.sum([np.asarray(one) for one in products], axis=0, dtype=np.float32) - offset
-            cosines = (
-                cells.reshape(len(rows), -1)
-                @ WINDOWS.T
-                / np.maximum(stored["lengths"].astype(np.float32), 1e-6)
-            )
-            best[rows], windows[rows] = step * cosines.max(axis=1), cosines.argmax(axis=1)
+
+        def scan(run: tuple[Records, Integers]) -> None:
+            block, members = run
+            for rows in (members[some] for some in stretches(len(members), AT_ONCE)):
+                stored = block.take(self.places[rows] % BLOCK)
+                products = map(numkong.dots_packed, _planes(stored["codes"]), parts)
+                cells = np.sum([np.asarray(one) for one in products], axis=0, dtype=np.float32)
+                lengths = np.maximum(stored["lengths"].astype(np.float32), 1e-6)
+                cosines = (cells - offset).reshape(len(rows), -1) @ WINDOWS.T / lengths
+                best[rows], windows[rows] = step * cosines.max(axis=1), cosines.argmax(axis=1)
+
+        list((side_by_side if len(self) > BLOCK else map)(scan, self._runs()))
         return best, windows
 
-    def _batches(self) -> Iterator[tuple[Integers, Records]]:
+    def _runs(self) -> list[tuple[Records, Integers]]:
+        """Each block, with the pictures that lie in it."""
         order = np.argsort(self.places)
         edges = np.searchsorted(self.places[order], BLOCK * np.arange(len(self.blocks) + 1))
-        for block, first, last in zip(self.blocks, edges, edges[1:], strict=False):
-            for start in range(first, last, AT_ONCE):
-                rows = order[start : min(start + AT_ONCE, last)]
-                yield rows, block.take(self.places[rows] % BLOCK)
+        return list(zip(self.blocks, np.split(order, edges)[1:], strict=False))
 
 
 def _planes(codes: Codes) -> Iterator[Codes]:
