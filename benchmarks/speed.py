@@ -120,8 +120,8 @@ def command(data: Path, rclip: Path, rclip_data: Path, as_json: bool) -> None:
         }
         large = small.grown(Path(scratch, "many").resolve(), MANY)
         for name, text in (("like", None), ("words", WORDS)):
-            rows[f"100k_{name}"] = large.search(text, repeats=3)
-            rows[f"100k_{name}_no_index"] = large.search(text, rescan=False, repeats=3)
+            rows[f"100k_{name}"] = large.search(text)
+            rows[f"100k_{name}_no_index"] = large.search(text, rescan=False)
         photos = many_photos(data / "camera", Path(scratch, "photos"))
         rows["index_9mp"] = Contest(photos, Path(scratch, "large"), rclip, rclip_data).index()
     common.report(rows, as_json)

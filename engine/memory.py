@@ -26,7 +26,8 @@ class Memory:
         self._policies: dict[QLearning, Policy] = {}
 
     def recall(self, space: Space, marks: Marks) -> Recollection:
-        return recall([stored.search for stored in self._searches(space)], marks)
+        past = self._searches(space) if marks.liked.any() else []
+        return recall([stored.search for stored in past], marks)
 
     def policy(self, space: Space, learner: QLearning) -> Policy | None:
         """The stored Q values, or new ones if the sessions have changed since."""

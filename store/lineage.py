@@ -60,6 +60,8 @@ class Lineage:
 
     def kin(self, pictures: Sequence[int], *, present: bool = False) -> dict[int, list[int]]:
         """All versions, or all that are `present`, of those pictures that have several."""
+        if not pictures:
+            return {}
         condition = f"picture IN ({HERE})" if present else "true"
         with self._transaction() as connection:
             want(connection, pictures)
