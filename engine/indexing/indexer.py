@@ -19,7 +19,9 @@ from picsift.engine.imaging.look import look_the_same
 from picsift.engine.indexing.backlog import Backlog
 from picsift.engine.indexing.reader import Outcome, Reader, Task
 from picsift.engine.indexing.scan import Scan
+from picsift.engine.indexing.scouts import scan_side_by_side
 from picsift.engine.indexing.workers import NO_MODEL, Workers, allowed_cores
+from picsift.engine.parallel import THREADS
 from picsift.engine.progress import Listener, Stage
 from picsift.engine.status import Skipped
 from picsift.errors import InputError, ModelUnavailable
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 # Commits start early, so that there is soon something to show, and then slow down to this pace.
 FIRST_COMMIT_SECONDS = 0.25
 COMMIT_SECONDS = 3.0
+MANY_FILES = 30_000  # from here on, starting processes for a rescan pays
 FOR_WORDS = "Indexing for words"
 
 
@@ -78,7 +81,7 @@ class Indexer:
             trial = {PICTURE_MODEL.module: PICTURE_MODEL.obtain(self._listener)}
             with Workers(1, trial, device=self._device) as workers:
                 workers.try_to_start()
-        paths, graphs = self.look(), []
+        paths, graphs = self.look(jobs), []
         has_changed = bool(paths)
         paths.update(self.lacking(BUILT_IN))
         wanted = self._extras.subscribed(self._folder) | ({"text"} if text else set())
@@ -136,7 +139,7 @@ class Indexer:
                 self._report.text_problem = str(error)
             return None
 
-    def look(self) -> Backlog:
+    def look(self, jobs: int | None) -> Backlog:
         """Scan the folder, and return the paths that are new or changed.
 
         Files that are gone or changed are hidden, never deleted, and show again if they return.
@@ -145,7 +148,10 @@ class Indexer:
         means = means_to_read()
         stamps, was_present = self._catalog.stamps(self._folder, means)
         is_present, changed, unseen = np.zeros_like(was_present), Backlog(self._folder), []
-        for listing in Scan(self._folder):
+        scouts = min(jobs or THREADS, THREADS) if len(stamps) >= MANY_FILES else 1
+        for listing in (
+            scan_side_by_side(self._folder, scouts) if scouts > 1 else Scan(self._folder)
+        ):
             places = locate(stamps, listing.stamps)
             is_present[places[places >= 0]] = True
             for new in np.flatnonzero(places < 0).tolist():

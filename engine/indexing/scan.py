@@ -5,9 +5,9 @@ import stat
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import blake3
 from xxhash import xxh3_64_intdigest
@@ -15,7 +15,8 @@ from xxhash import xxh3_64_intdigest
 from picsift.engine.imaging.formats import FORMATS, SUFFIXES
 from picsift.errors import InputError
 
-PICTURE_ENDINGS = frozenset(os.fsencode(suffix[1:]) for suffix in SUFFIXES)
+DOT = ord(".")
+ENDINGS = frozenset(os.fsencode(suffix[1:]) for suffix in SUFFIXES)
 # Previews and waste that NAS boxes, macOS and Windows leave among the pictures.
 LITTER = {
     b"@eaDir",
@@ -32,12 +33,12 @@ FILES_AT_ONCE = 8192
 UNREADABLE = "cannot read this folder"
 
 
-@dataclass
 class Listing:
-    paths: list[bytes] = field(default_factory=list)
-    stamps: list[int] = field(default_factory=list)
-    problems: dict[bytes, str] = field(default_factory=dict)
-    """For those of the paths that could not even be looked at, the reason."""
+    def __init__(self) -> None:
+        self.paths: list[bytes] = []
+        self.stamps: list[int] = []
+        self.problems: dict[bytes, str] = {}
+        """For those of the paths that could not even be looked at, the reason."""
 
     def add(self, entry: os.DirEntry[bytes], folder: int) -> None:
         path = entry.path
@@ -58,15 +59,25 @@ class Listing:
         self.problems[path] = problem
 
 
+class Share(NamedTuple):
+    """The files whose names' hash leaves this `rest`."""
+
+    rest: int
+    divisor: int
+
+
+WHOLE, NO_FILES = Share(0, 1), Share(-1, 1)
+
+
 class Scan:
     """The picture files below a folder, some at a time. It follows links, but enters no folder
     twice.
     """
 
-    def __init__(self, folder: Path, *, files: bool = True) -> None:
+    def __init__(self, folder: Path, share: Share = WHOLE) -> None:
         self.entered: set[tuple[int, int]] = set()
         self._waiting = deque([os.fsencode(folder)])
-        self._wants_files = files
+        self._share = share
 
     def __iter__(self) -> Iterator[Listing]:
         while self._waiting:
@@ -78,9 +89,10 @@ class Scan:
                 finally:
                     os.close(descriptor)
             except OSError as error:
-                listing = Listing()
-                listing.add_problem(directory, f"{UNREADABLE}: {reason(error)}")
-                yield listing
+                if self._share.rest == 0:
+                    listing = Listing()
+                    listing.add_problem(directory, f"{UNREADABLE}: {reason(error)}")
+                    yield listing
 
     def _enter(self, directory: bytes, descriptor: int) -> Iterator[Listing]:
         status = os.fstat(descriptor)
@@ -92,17 +104,14 @@ class Scan:
                 yield self._look_at(some, descriptor)
 
     def _look_at(self, entries: list[os.DirEntry[bytes]], descriptor: int) -> Listing:
-        listing = Listing()
+        listing, (rest, divisor) = Listing(), self._share
         for entry in entries:
-            name = entry.name
-            stem, _, ending = name.rpartition(b".")
-            if name.startswith(b"."):
+            stem, _, ending = (name := entry.name).rpartition(b".")
+            if name[0] == DOT:
                 continue
-            if not (stem and ending.lower() in PICTURE_ENDINGS) or entry.is_dir(
-                follow_symlinks=False
-            ):
+            if not stem or ending.lower() not in ENDINGS or entry.is_dir(follow_symlinks=False):
                 self._queue_if_folder(entry)
-            elif self._wants_files:
+            elif xxh3_64_intdigest(name) % divisor == rest:
                 listing.add(entry, descriptor)
         return listing
 
@@ -129,7 +138,7 @@ def existing_folder(folder: str | os.PathLike[str]) -> Path:
 
 def folders_below(folder: Path) -> set[tuple[int, int]]:
     """The device and inode of each that a scan enters."""
-    scan = Scan(folder, files=False)
+    scan = Scan(folder, NO_FILES)
     deque(scan, maxlen=0)
     return scan.entered
 

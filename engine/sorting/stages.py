@@ -91,7 +91,7 @@ class Cascade:
         self, max_error: float, *, thorough: bool
     ) -> tuple[Integers, Guesses, NDArray[np.bool_], list[StageShare]]:
         """The pictures, their guesses, whether each was accepted, and the stages' shares."""
-        paths = self._indexer.look()
+        paths = self._indexer.look(self._jobs)
         paths.update(self._indexer.lacking(STEPS[self._last].recipes))
         plan = self._kept_plan(paths, max_error, thorough)
         self._describe(STEPS[plan.steps[0]], paths)

@@ -13,7 +13,7 @@ from PIL import Image
 
 import picsift
 from picsift.engine import row_cache, space
-from picsift.engine.indexing import scan, workers
+from picsift.engine.indexing import indexer, scan, workers
 from picsift.engine.indexing.backlog import Backlog
 from picsift.engine.progress import Progress
 from picsift.engine.viewing import preview
@@ -58,6 +58,27 @@ def test_a_scan_in_small_batches_sees_what_os_walk_sees(folder, monkeypatch):
     assert max(len(listing.paths) for listing in listings) == 4
     assert len({stamp for listing in listings for stamp in listing.stamps}) == len(walked) + 1
     assert {p for one in listings for p in one.paths if p not in one.problems} == walked
+
+
+def test_a_rescan_in_several_processes_sees_the_same(indexed, folder, monkeypatch):
+    monkeypatch.setattr(indexer, "MANY_FILES", 1)
+    monkeypatch.setattr(indexer, "THREADS", 3)
+    draw("discs", 100).save(folder / os.fsdecode(b"caf\xe9.png"))
+    (folder / "dangling.jpg").symlink_to("gone.jpg")
+    (folder / "discs/01.png").unlink()
+    report = indexed.index()
+    assert (report.described, report.recognised, len(report.skipped)) == (1, 0, 1)
+    assert indexed.count() == TOTAL
+    assert not psutil.Process().children()
+
+
+def test_a_scanning_process_that_dies_hides_no_file(indexed, monkeypatch):
+    monkeypatch.setattr(indexer, "MANY_FILES", 1)
+    monkeypatch.setattr(indexer, "THREADS", 2)
+    monkeypatch.setattr(sys, "executable", shutil.which("false"))
+    with pytest.raises(picsift.PicsiftError, match="--jobs 1"):
+        indexed.index()
+    assert indexed.count() == TOTAL
 
 
 @given(st.lists(st.lists(st.sampled_from([b"/top", b"/a", b"b", b"\xff"]), max_size=4)))
