@@ -1,6 +1,5 @@
 """picsift duplicates"""
 
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -34,9 +33,9 @@ def command(
         with ProgressDisplay() as display:
             found = collection.duplicates(progress=display)
     if as_json:
-        print_json(asdict(found))
+        print_json(vars(found))
         return
-    for kind, groups in asdict(found).items():
+    for kind, groups in vars(found).items():
         for group in groups:
             click.echo(f"# {kind}")
             print_paths(group)
