@@ -67,7 +67,8 @@ def searches(
             if session.name:
                 collection.library.sessions.delete(session.name)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-    return {"seconds": median(times), "found": mean(hits), "peak_mb": peak}
+    seconds = {"seconds": median(times), "mean_seconds": mean(times)}
+    return seconds | {"found": mean(hits), "peak_mb": peak}
 
 
 def in_a_new_process(

@@ -43,6 +43,20 @@ def test_a_table_reads_like_its_array_and_scans_its_body_and_its_tail(monkeypatc
     assert np.array_equal(table.best(direction, 5, bonuses), np.argsort(-plain - bonuses)[:5])
 
 
+def test_a_direction_that_turns_finds_its_best_rows_with_fewer_full_scans(monkeypatch):
+    rng, scans, scan = np.random.default_rng(0), [], Table._scan
+    codes, slots = quantise(rng.normal(size=(9000, 32))), rng.permutation(9000)[:8000]
+    table = Table(slots, codes[:8500], codes[8500:], scales_of(codes))
+    monkeypatch.setattr(Table, "_scan", lambda *given: scans.append(1) or scan(*given))
+    direction, found = unit(rng.normal(size=32)), []
+    for _ in range(30):
+        direction = unit(direction + 0.06 * rng.normal(size=32))
+        best = np.argsort(-unit(codes[slots]) @ direction)[:5]
+        found += np.isin(best, table.best(direction, 20)).tolist()
+    assert np.mean(found) >= 0.99
+    assert 2 <= len(scans) <= 10
+
+
 @given(st.lists(st.integers(0, 9), max_size=200), st.integers(0, 12))
 def test_the_largest_are_those_of_a_stable_sort(values, count):
     scores = np.array(values, np.float32)
