@@ -4,7 +4,7 @@ import json
 import multiprocessing
 import resource
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -49,26 +49,39 @@ def examples(folder: Path) -> list[Path]:
     return [members[place] for members in rare for place in (0, len(members) // 2)]
 
 
-def searches(
-    folder: Path, library: Path, options: Mapping[str, Any], *, is_exact: bool = False
-) -> dict[str, float]:
-    """Seconds a page, the share found, and the peak memory of the process so far."""
-    times, hits = [], []
+Pages = list[tuple[float, float]]
+"""Each one's seconds, and the share of it that was wanted."""
+
+
+def search(
+    collection: picsift.Collection,
+    example: Path,
+    options: Mapping[str, Any],
+    is_exact: bool = False,
+) -> Pages:
+    session, pages = collection.session(like=example, **options), []
+    session.is_exact = is_exact
+    for _ in range(PAGES):
+        start = time.perf_counter()
+        page = session.next_page()
+        seconds = time.perf_counter() - start
+        pages.append((seconds, mean(kind(hit.path) == kind(example) for hit in page)))
+        session.rate({h.path: 5 if kind(h.path) == kind(example) else 1 for h in page})
+    if session.name:
+        collection.library.sessions.delete(session.name)
+    return pages
+
+
+def summed_up(searches: Iterable[Pages]) -> dict[str, float]:
+    times, shares = zip(*(page for pages in searches for page in pages), strict=True)
+    return {"seconds": median(times), "mean_seconds": mean(times), "found": mean(shares)}
+
+
+def searches(folder: Path, library: Path, options: Mapping[str, Any]) -> dict[str, float]:
+    """With the peak memory of the process."""
     with picsift.Collection(folder, library) as collection:
-        for example in examples(folder):
-            session = collection.session(like=example, **options)
-            session.is_exact = is_exact
-            for _ in range(PAGES):
-                start = time.perf_counter()
-                page = session.next_page()
-                times.append(time.perf_counter() - start)
-                hits += [kind(hit.path) == kind(example) for hit in page]
-                session.rate({h.path: 5 if kind(h.path) == kind(example) else 1 for h in page})
-            if session.name:
-                collection.library.sessions.delete(session.name)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
-    seconds = {"seconds": median(times), "mean_seconds": mean(times)}
-    return seconds | {"found": mean(hits), "peak_mb": peak}
+        figures = summed_up(search(collection, example, options) for example in examples(folder))
+    return figures | {"peak_mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000}
 
 
 def in_a_new_process(
@@ -97,7 +110,7 @@ def overlap(collection: picsift.Collection) -> float:
     return mean(shares) / PAGE_SIZE
 
 
-def peer(collection: picsift.Collection) -> dict[str, float]:
+def peer(collection: picsift.Collection) -> Callable[[Path], Pages]:
     """It holds all in memory, and looks up no paths."""
     import faiss
 
@@ -112,19 +125,41 @@ def peer(collection: picsift.Collection) -> dict[str, float]:
     paths = {
         key: Path(raw.decode()) for raw, key in collection.library.files.all(collection.folder)
     }
-    rows, times, hits = {paths[key]: row for row, key in enumerate(keys)}, [], []
-    for example in examples(collection.folder):
-        marks = {rows[example]: True}
+    rows = {paths[key]: row for row, key in enumerate(keys)}
+
+    def its_search(example: Path) -> Pages:
+        marks, pages = {rows[example]: True}, []
         for _ in range(PAGES):
             start = time.perf_counter()
             vectors, liked = index.reconstruct_batch(list(marks)), np.array(list(marks.values()))
             direction = linear_svm(vectors[liked], vectors[~liked])
             best = index.search(direction[None], len(marks) + PAGE_SIZE)[1][0]
             page = [row for row in best.tolist() if row not in marks][:PAGE_SIZE]
-            times.append(time.perf_counter() - start)
+            seconds = time.perf_counter() - start
             marks |= {row: kind(paths[keys[row]]) == kind(example) for row in page}
-            hits += [marks[row] for row in page]
-    return {"seconds": median(times), "found": mean(hits)}
+            pages.append((seconds, mean(marks[row] for row in page)))
+        return pages
+
+    return its_search
+
+
+def beside_rivals(collection: picsift.Collection, options: Mapping[str, Any]) -> dict[str, float]:
+    """They take turns, so that a busy minute slows all alike."""
+    its_search = peer(collection)
+    turns = [
+        (search(collection, one, options), its_search(one), search(collection, one, options, True))
+        for one in examples(collection.folder)
+    ]
+    ours, theirs, exact = map(summed_up, zip(*turns, strict=True))
+    return ours | {
+        "speedup": theirs["seconds"] / ours["seconds"],
+        "mean_speedup": theirs["mean_seconds"] / ours["mean_seconds"],
+        "found_ratio": ours["found"] / exact["found"],
+        "same_as_exact": overlap(collection),
+        "exact_seconds": exact["seconds"],
+        "peer_seconds": theirs["seconds"],
+        "peer_found": theirs["found"],
+    }
 
 
 @click.command("scale", help=__doc__)
@@ -142,23 +177,11 @@ def command(data: Path, library: str | None, count: int, lean: bool, as_json: bo
         start = time.perf_counter()
         collection.session(**options).next_page()
         figures = {"pictures": count, "seconds_to_prepare": time.perf_counter() - start}
-        ours = in_a_new_process(collection, options)
-        figures |= ours | {
-            "seconds_if_stored": in_a_new_process(collection, options | {"save": True})["seconds"]
-        }
+        figures |= in_a_new_process(collection, options)
+        stored = in_a_new_process(collection, options | {"save": True})
+        figures["seconds_if_stored"] = stored["seconds"]
         if not lean:
-            exact = searches(
-                collection.folder, collection.library.directory, options, is_exact=True
-            )
-            theirs = peer(collection)
-            figures |= {
-                "speedup": theirs["seconds"] / ours["seconds"],
-                "found_ratio": ours["found"] / exact["found"],
-                "same_as_exact": overlap(collection),
-                "exact_seconds": exact["seconds"],
-                "peer_seconds": theirs["seconds"],
-                "peer_found": theirs["found"],
-            }
+            figures |= beside_rivals(collection, options)
     rounded = {name: round(value, 4) for name, value in figures.items()}
     if as_json:
         print(json.dumps(rounded, indent=2))
