@@ -15,7 +15,7 @@ import numpy as np
 import picsift
 from benchmarks import common
 from benchmarks.pseudoterminal import PseudoTerminal
-from benchmarks.scale import kind, large
+from benchmarks.scale import kind, large, turn_pages
 from benchmarks.speed import PICSIFT, WORDS
 from benchmarks.timing import Command, compile_picsift
 from picsift.engine.strategies import STRATEGIES
@@ -32,13 +32,8 @@ def example_in(folder: Path) -> Path:
 
 def page_seconds(collection: picsift.Collection, name: str, **options: Any) -> float:
     example = example_in(collection.folder)
-    session, times = collection.session(like=example, name=name, **options), []
-    for _ in range(7):
-        start = time.perf_counter()
-        page = session.next_page()
-        times.append(time.perf_counter() - start)
-        session.rate({hit.path: 5 if kind(hit.path) == kind(example) else 1 for hit in page})
-    return median(times)
+    session = collection.session(like=example, name=name, **options)
+    return median(seconds for seconds, _ in turn_pages(session, example, 7))
 
 
 def extra_commands(folder: Path) -> Iterator[tuple[str, list[str | Path]]]:

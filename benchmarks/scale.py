@@ -53,20 +53,27 @@ Pages = list[tuple[float, float]]
 """Each one's seconds, and the share of it that was wanted."""
 
 
+def turn_pages(session: picsift.Session, example: Path, count: int) -> Pages:
+    """A simulated user marks the example's kind yes, and the rest no."""
+    pages = []
+    for _ in range(count):
+        start = time.perf_counter()
+        page = session.next_page()
+        seconds = time.perf_counter() - start
+        pages.append((seconds, mean(kind(hit.path) == kind(example) for hit in page)))
+        session.rate({h.path: 5 if kind(h.path) == kind(example) else 1 for h in page})
+    return pages
+
+
 def search(
     collection: picsift.Collection,
     example: Path,
     options: Mapping[str, Any],
     is_exact: bool = False,
 ) -> Pages:
-    session, pages = collection.session(like=example, **options), []
+    session = collection.session(like=example, **options)
     session.is_exact = is_exact
-    for _ in range(PAGES):
-        start = time.perf_counter()
-        page = session.next_page()
-        seconds = time.perf_counter() - start
-        pages.append((seconds, mean(kind(hit.path) == kind(example) for hit in page)))
-        session.rate({h.path: 5 if kind(h.path) == kind(example) else 1 for h in page})
+    pages = turn_pages(session, example, PAGES)
     if session.name:
         collection.library.sessions.delete(session.name)
     return pages
@@ -99,10 +106,7 @@ def overlap(collection: picsift.Collection) -> float:
     shares = []
     for example in examples(collection.folder):
         session = collection.session(like=example, save=False)
-        for _ in range(PAGES // 2):
-            session.rate(
-                {h.path: 5 if kind(h.path) == kind(example) else 1 for h in session.next_page()}
-            )
+        turn_pages(session, example, PAGES // 2)
         best = [hit for hit in session.ranking()[: PAGES * PAGE_SIZE] if not session.rating(hit)]
         shares.append(
             len({h.path for h in best[:PAGE_SIZE]} & {h.path for h in session.next_page()})

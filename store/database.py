@@ -92,16 +92,15 @@ class Database:
                     self._checked_at = stamp
                 yield connection
 
-    def ask(self, query: str, *parameters: object) -> list[Any]:
+    def ask(
+        self, query: str, parameters: list[object] | dict[str, object] | None = None
+    ) -> list[Any]:
         """The rows of a small query, which runs again only once the file may have changed."""
         key, stamp = (query, repr(parameters)), locks.stamp(self._path)
         answers = self._answers[1] if self._answers[0] == stamp else {}
         if key not in answers:
             with self.transaction() as connection:
-                is_named = parameters and isinstance(parameters[0], dict)
-                rows = connection.execute(
-                    query, parameters[0] if is_named else parameters
-                ).fetchall()
+                rows = connection.execute(query, parameters).fetchall()
                 now = locks.stamp(self._path)
             answers = (answers if now == stamp else {}) | {key: rows}
             self._answers = now, answers

@@ -34,7 +34,7 @@ class MemoryStore:
     def fingerprint(self, but: uuid.UUID | None) -> int | None:
         """Changes whenever `ratings` may have. None if there is no such session."""
         query = f"SELECT bit_xor(hash(session, updated)) FROM ({TEACHING})"
-        fingerprint: int | None = self._ask(query, but)[0][0]
+        fingerprint: int | None = self._ask(query, [but])[0][0]
         return fingerprint
 
     def ratings(self, but: uuid.UUID | None) -> Ratings:

@@ -3,14 +3,13 @@
 Each one walks the whole tree, and looks only at its share of the files.
 """
 
-import os
 import pickle
-import subprocess
 import sys
 from collections.abc import Generator
 from contextlib import ExitStack
 from pathlib import Path
 
+from picsift.engine.indexing import processes
 from picsift.engine.indexing.scan import Listing, Scan, Share
 from picsift.errors import PicsiftError
 
@@ -19,14 +18,7 @@ def scan_side_by_side(folder: Path, count: int) -> Generator[Listing]:
     with ExitStack() as stack:
         answers = []
         for number in range(count):
-            process = subprocess.Popen(
-                [sys.executable, "-P", "-m", __name__, folder, str(number), str(count)],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.DEVNULL,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-                process_group=0,  # Ctrl-C is for the parent
-            )
+            process = processes.start(__name__, folder, str(number), str(count))
             stack.enter_context(process)
             stack.callback(process.kill)
             assert process.stdout

@@ -10,7 +10,6 @@ import queue
 import selectors
 import signal
 import subprocess
-import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -19,6 +18,7 @@ from typing import Any, NamedTuple, Self
 
 from picsift.engine.arrays import Codes
 from picsift.engine.features.runtime import DEVICE_VARIABLE
+from picsift.engine.indexing import processes
 from picsift.errors import DeviceUnavailable, PassingTrouble, PicsiftError, UnreadablePicture
 from picsift.store.records import PictureRecord
 
@@ -128,14 +128,8 @@ class _Worker:
     def start(self) -> subprocess.Popen[bytes]:
         one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
         settings = one_thread | {DEVICE_VARIABLE: self._device}
-        self._process = process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "picsift.engine.indexing.worker", *self._arguments],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | settings | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
-            process_group=0,  # Ctrl-C is for the parent, which then stores what is done
-        )
+        process = processes.start("picsift.engine.indexing.worker", *self._arguments, **settings)
+        self._process = process
         try:
             trouble = "picsift is stopping" if self._is_closed else _receive(process)
         except (EOFError, OSError, ValueError):

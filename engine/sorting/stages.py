@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import combinations, islice, pairwise
@@ -102,7 +102,8 @@ class Cascade:
         for number, bars in zip(plan.steps.tolist(), plan.thresholds, strict=True):
             rows, step = np.flatnonzero(settled < 0), STEPS[number]
             blend, pupil = self._judge(number)
-            self._describe(step, self._lacking(step, self._folder, pictures[rows]))
+            lacking = self._lacking(step, self._folder, pictures[rows])
+            self._describe(step, Backlog(self._folder, lacking))
             for batch in catalog.batches(step.recipes.values(), pictures[rows], ROWS_AT_ONCE):
                 some = locate(pictures, batch.pictures)
                 features = available.read(self._library, step.recipes, batch)
@@ -143,7 +144,8 @@ class Cascade:
         at_best = len(paths) * ((left - 1 + is_sure.mean()) * whole - left * glance)
         if at_best > 5 * len(self._sample) * glance:  # it must well repay its own teaching
             lacking = self._lacking(STEPS[1], Path("/"), self._sample)
-            self._describe(STEPS[1], [path for path in lacking if os.access(path, os.R_OK)])
+            readable = (path for path in lacking if os.access(path, os.R_OK))
+            self._describe(STEPS[1], Backlog(self._folder, readable))
         cheap = [number for number in range(self._last) if self._sample_has(STEPS[number])]
         rng, offers = np.random.default_rng(0), []
         for steps in ([*some, self._last] for n in (1, 2) for some in combinations(cheap, n)):
@@ -203,8 +205,7 @@ class Cascade:
         for some in stretches(len(lacking), PATHS_AT_ONCE):
             yield from (paths[0] for paths in catalog.paths(folder, lacking[some]).values())
 
-    def _describe(self, step: Step, waiting: Iterable[bytes]) -> None:
-        paths = Backlog(self._folder, waiting)
+    def _describe(self, step: Step, paths: Backlog) -> None:
         graphs = [(model, self._graph) for model in step.models if paths]
         self._indexer.describe(
             paths, graphs, self._jobs, f"Sorting by {step.name}", with_thumbnails=False
